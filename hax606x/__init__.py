@@ -1,0 +1,1 @@
+"""Ce qui entoure les deux TP : figures, fichiers de notes, rendu et ligne de commande."""
