@@ -1,0 +1,176 @@
+import re
+import shutil
+import subprocess
+import zipfile
+
+import numpy as np
+import pytest
+from conftest import ROOT
+
+from hax606x.grades import read_grades
+
+CLEAN = """Nom;Analyse;Géométrie;Décision
+Élève A;11,5;13;ADM
+Élève B;7,25;9;AJ
+Élève C;16;10,75;ADM
+Élève E;9;8,5;AJ
+"""
+FINAL_GRADES = CLEAN.replace("ADM", "10").replace("AJ", "9,99")
+NAMES = {"columns": ["Analyse", "Géométrie"], "outcome": "Décision"}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, encoding="utf-8", name="notes.csv", **options):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return read_grades(tmp_path / name, **NAMES | options)
+
+    return read
+
+
+def assert_clean(grades, left_out=()):
+    assert grades.X.tolist() == [[11.5, 13], [7.25, 9], [16, 10.75], [9, 8.5]]
+    assert grades.y.tolist() == [1, 0, 1, 0]
+    assert [line for line, _ in grades.left_out] == list(left_out)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(";", "\t"),
+        CLEAN.replace(";", " ; "),
+        CLEAN.replace(",", ".").replace(";", ","),
+        re.sub(r"[^;\n]+", r'"\g<0>"', CLEAN).replace(";", ","),
+        CLEAN.replace("ADM\n", "ADM;\n"),
+        CLEAN.replace("Nom;Analyse;Géométrie", "Nom, prénom; ANALYSE ;geometrie"),
+        CLEAN.replace("11,5", "11,5/20"),
+        "sep=;\nNotes d'Analyse;;;\n;;;\n" + CLEAN.replace("Élève C", "\n;;;\nÉlève C"),
+        CLEAN.replace("Élève C", "Nom;Analyse;Géométrie;Décision\nÉlève C"),
+        CLEAN.replace("Élève A", "Max").replace("Élève B", "Moy Jean").replace("Élève C", "Coeffe"),
+    ],
+)
+def test_files_as_people_save_them(read, text, encoding):
+    assert_clean(read(text, encoding))
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
+def test_workbooks_saved_by_libreoffice(suffix):
+    assert_clean(read_grades(ROOT / f"tests/fixtures/grades.{suffix}", **NAMES), left_out=[7, 9])
+
+
+def test_the_table_is_found_on_its_sheet_but_not_chosen_among_two(tmp_path):
+    book, path = pytest.importorskip("openpyxl").Workbook(), tmp_path / "notes.xlsx"
+    sheet = book.create_sheet()
+    for line in CLEAN.splitlines():
+        sheet.append([{"ADM": True, "AJ": False}.get(cell, cell) for cell in line.split(";")])
+    book.save(path)
+    assert_clean(read_grades(path, **NAMES))
+    book.copy_worksheet(sheet)
+    book.save(path)
+    with pytest.raises(ValueError, match="2 feuilles"):
+        read_grades(path, **NAMES)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    ["1/0", "1,0/0,0", "Oui/non", "VRAI/FAUX", "Admise/Ajourné", "validé/non validé", "A/NA",
+     "ADM/NA", "ADM/AJAC", "ADM/DEF"],
+)  # fmt: skip
+def test_outcome_words(read, pair):
+    words = dict(zip(["ADM", "AJ"], pair.split("/")))
+    assert_clean(read(re.sub("ADM|AJ", lambda word: words[word[0]], CLEAN)))
+
+
+@pytest.mark.parametrize(
+    ("row", "reason"),
+    [
+        *((f"Élève F;{mark};10;10", "absence") for mark in ["", "-", "ABI", "abj", "DEF", "DIS"]),
+        ("Élève F;10;10;", "absence"),
+        ("Moyenne générale;10,9;10,3;10", "synthèse"),
+        ("Écart-type;3,8;2;0", "synthèse"),
+        ("Total;43,75;41,25;40", "synthèse"),
+        ("Max;16;13;10", "synthèse"),
+        ("Mini;7,25;8,5;9,99", "synthèse"),
+        (";10,94;10,31;10", "synthèse"),
+    ],
+)
+def test_rows_left_out(read, row, reason):
+    grades = read(FINAL_GRADES + row, pass_mark=10)
+    assert_clean(grades, left_out=[6])
+    assert reason in grades.left_out[0][1]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN + "F;1O,5;9;AJ", "ligne 6, colonne « Analyse » : « 1O,5 »"),
+        (CLEAN + "F;9;125;AJ", "ligne 6, colonne « Géométrie » : « 125 »"),
+        (CLEAN + "F;-3;9;AJ", "ligne 6, colonne « Analyse »"),
+        (CLEAN + "F;inf;9;AJ", "ligne 6, colonne « Analyse »"),
+        (CLEAN + "F;9;9;ADMI", "ligne 6, colonne « Décision » : « ADMI »"),
+        (CLEAN + "F;9;9;NA", "ligne 6, colonne « Décision »"),
+        (CLEAN + '"F;9;9;AJ\nG;9;9;AJ', "ligne 6 : guillemets"),
+        (CLEAN.replace(";", ","), "ligne 2 : plus de champs"),
+        (CLEAN.replace("Géométrie", "Algèbre"), "ligne 1 : colonne introuvable : « Géométrie »"),
+        (CLEAN.replace("Nom", "analyse"), "ligne 1 : la colonne « Analyse » est en double"),
+        (CLEAN.replace("AJ", "ADM"), "une seule classe"),
+        (CLEAN.splitlines()[0], "aucune ligne"),
+        (FINAL_GRADES, "pass_mark"),
+        ("", "vide"),
+        (" \n\n", "vide"),
+    ],
+)
+def test_doubt_is_refused_and_located(read, text, message):
+    with pytest.raises(ValueError, match=message):
+        read(text)
+
+
+@pytest.mark.parametrize("secret", ["Secret", "22000123"])
+@pytest.mark.parametrize("row", ["F;{};9;AJ", "F;9;9;{}", "{};9;9;AJ;9"])
+def test_errors_name_no_student(read, row, secret):
+    with pytest.raises(ValueError, match="ligne 6") as error:
+        read(CLEAN + row.format(secret))
+    assert secret not in str(error.value)
+
+
+def test_cohorts(read):
+    text = "\n".join(map(";".join, zip(["Promo", "m1", "M1", "M2", "M2"], CLEAN.splitlines())))
+    assert read(text, cohort="promo").cohorts.tolist() == ["m1", "m1", "M2", "M2"]
+    with pytest.raises(ValueError, match="trop de valeurs"):
+        read(text, cohort="Nom")
+
+
+def test_another_scale(read):
+    assert read(CLEAN + "F;9;38;AJ", max_grade=40).X[-1].tolist() == [9, 38]
+
+
+def test_limits_and_broken_workbooks(read, tmp_path):
+    with pytest.raises(ValueError, match="20 Mo"):
+        read(" " * 20_000_001)
+    with pytest.raises(ValueError, match="illisible"):
+        read(CLEAN, name="notes.xlsx")
+    with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("sheet.xml", bytes(100_000_001))
+    with pytest.raises(ValueError, match="décompressé"):
+        read_grades(tmp_path / "big.xlsx", **NAMES)
+
+
+def test_round_trip(read, rng):
+    X, y = rng.integers(0, 2001, (30, 5)) / 100, np.arange(30) % 2
+    separator, order = rng.choice([";", "\t"]), rng.permutation(6)
+    rows = [[*"abcde", "Décision"], *np.column_stack([X, y]).astype(str)]
+    text = "\n".join(separator.join(row[i] for i in order) for row in rows)
+    grades = read(text.replace(".", rng.choice([".", ","])), columns=list("abcde"))
+    assert np.array_equal(grades.X, X) and np.array_equal(grades.y, y)
+
+
+def test_git_ignores_a_users_data(tmp_path):
+    shutil.copy(ROOT / ".gitignore", tmp_path)
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    private = ["data/m1.xlsx", "data/2020/notes.csv", "rendu/copy.ipynb"]
+    command = ["git", "check-ignore", "data/notes.csv", *private]
+    assert subprocess.check_output(command, cwd=tmp_path, text=True).split() == private
