@@ -61,7 +61,8 @@ def logistic_loss(theta: ArrayLike, X: ArrayLike, y: ArrayLike, ridge: float = 0
     theta, X, sign = np.asarray(theta), np.asarray(X), 2.0 * np.asarray(y) - 1
     require(sign.shape == X.shape[:1] and np.all(abs(sign) == 1), "y : un 0 ou un 1 par ligne de X")
     margins = sign * (theta[0] + X @ theta[1:]).T
-    return np.logaddexp(0, margins).mean(axis=-1) + ridge / 2 * squared_norm(theta[1:])
+    losses = np.maximum(margins, 0) + np.log1p(np.exp(-abs(margins)))  # log(1 + eᵐ) sans déborder
+    return losses.mean(axis=-1) + ridge / 2 * squared_norm(theta[1:])
 
 
 def logistic_grad(theta: ArrayLike, X: ArrayLike, y: ArrayLike, ridge: float = 0.0) -> Array:
@@ -134,7 +135,8 @@ class History:
         """Note un itéré ; les départs arrêtés restent où ils sont."""
         if self.active.size < self.scale.size:
             x, moved = self.iterates[-1].copy(), x
-            x[:, self.active] = moved
+            for row, values in zip(x, moved):  # ligne à ligne : numpy y est bien plus rapide
+                row[self.active] = values
         self.iterates.append(x)
         self.step += 1
 
@@ -416,6 +418,6 @@ def softmax(p: ArrayLike) -> Array:
 def project_simplex(p: ArrayLike) -> Array:
     """Point du simplexe le plus proche de p : max(p − seuil, 0), le seuil réglant la somme à 1."""
     require(np.ndim(p) == 1, "p doit être un vecteur")
-    p = np.asarray(p, dtype=float) - np.max(p)
-    thresholds = (np.cumsum(np.sort(p)[::-1]) - 1) / np.arange(1, len(p) + 1)
-    return np.maximum(p - thresholds.max(), 0)
+    ranked = np.sort(np.asarray(p, dtype=float))[::-1]
+    thresholds = ((ranked - ranked[0]).cumsum() - 1) / np.arange(1, len(ranked) + 1)
+    return np.maximum(p - ranked[0] - thresholds.max(), 0)

@@ -27,7 +27,7 @@ SUMMARY = re.compile(
     r"|effectif|taux de|nombre|m(in|ax)im(um|ale?)|bareme|coef|coefficients?|average)\b"
     r"|^(moy|mean|median|somme)\W*$"  # seuls sur la ligne, car ce sont aussi des noms de famille
 )
-NUMBER = re.compile(r"([+-]?\d*[.,]?\d+)(?:/20)?")
+NUMBER = re.compile(r"([+-]?\d*[.,]?\d+(?:[eE][+-]\d+)?)(?:/20)?")
 
 
 @dataclass

@@ -48,6 +48,7 @@ def assert_clean(grades, left_out=()):
         CLEAN.replace("ADM\n", "ADM;\n"),
         CLEAN.replace("Nom;Analyse;Géométrie", "Nom, prénom; ANALYSE ;geometrie"),
         CLEAN.replace("11,5", "11,5/20"),
+        CLEAN.replace("11,5", "1,15E+01"),
         "sep=;\nNotes d'Analyse;;;\n;;;\n" + CLEAN.replace("Élève C", "\n;;;\nÉlève C"),
         CLEAN.replace("Élève C", "Nom;Analyse;Géométrie;Décision\nÉlève C"),
         CLEAN.replace("Élève A", "Max").replace("Élève B", "Moy Jean").replace("Élève C", "Coeffe"),
