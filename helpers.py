@@ -60,7 +60,7 @@ def logistic_loss(theta: ArrayLike, X: ArrayLike, y: ArrayLike, ridge: float = 0
     """Opposé de la log-vraisemblance moyenne, plus ridge/2 ‖θ[1:]‖² ; θ[0] est la constante."""
     theta, X, sign = np.asarray(theta), np.asarray(X), 2.0 * np.asarray(y) - 1
     require(sign.shape == X.shape[:1] and np.all(abs(sign) == 1), "y : un 0 ou un 1 par ligne de X")
-    margins = sign * (theta[0] + X @ theta[1:]).T
+    margins = sign * (theta[0] + X @ theta[1:]).T  # le score si y = 1, son opposé si y = 0
     losses = np.maximum(margins, 0) + np.log1p(np.exp(-abs(margins)))  # log(1 + eᵐ) sans déborder
     return losses.mean(axis=-1) + ridge / 2 * squared_norm(theta[1:])
 
@@ -68,7 +68,8 @@ def logistic_loss(theta: ArrayLike, X: ArrayLike, y: ArrayLike, ridge: float = 0
 def logistic_grad(theta: ArrayLike, X: ArrayLike, y: ArrayLike, ridge: float = 0.0) -> Array:
     """Gradient de `logistic_loss` : Xᵀ(y − p)/n, plus ridge·θ hors de la constante."""
     theta, X = np.asarray(theta), np.asarray(X)
-    residuals = (np.asarray(y) - probability(theta[0] + X @ theta[1:]).T).T / len(X)
+    p = probability(theta[0] + X @ theta[1:])
+    residuals = (y - p.T).T / len(X)  # les .T ne servent que pour plusieurs θ à la fois
     return np.concatenate([[residuals.sum(axis=0)], X.T @ residuals + ridge * theta[1:]])
 
 
@@ -112,24 +113,27 @@ def check_descent(x_init: ArrayLike, lr_values: ArrayLike, eps: float) -> tuple[
 
 
 class History:
-    """Carnet de bord d'une descente : note les itérés et retire les départs qui s'arrêtent."""
+    """Note les itérés d'une descente, et le moment où chaque départ s'arrête."""
 
-    def __init__(self, x: Array, g: ArrayLike, keep_path: bool) -> None:
+    def __init__(self, x: Array, g: ArrayLike, budget: int, keep_path: bool) -> None:
         require(np.shape(g) == x.shape, f"gradient de forme {np.shape(g)} au lieu de {x.shape}")
         self.iterates = deque([x], maxlen=None if keep_path else 1)
         self.scale = 1 + squared_norm(g)  # une explosion se juge par rapport au gradient initial
-        self.limit = 1e50 * self.scale
+        self.limit = 1e50 * self.scale  # énorme, mais encore loin du dépassement de capacité
         self.active = np.arange(self.scale.size)  # numéros des départs encore en route
-        self.stopped_at, self.step = np.full(self.scale.size, -1), 0
+        self.n_steps, self.step, self.budget = np.full(self.scale.shape, budget), 0, budget
 
-    def keep(self, moving: Array, *arrays: Array) -> tuple[Array, ...]:
-        """Ne laisse dans `arrays` que les colonnes des départs qui continuent."""
-        if moving.all() if moving.ndim else moving:
+    def exploded(self, size: Array) -> Array:
+        """Vrai là où `size` est démesuré, ou NaN."""
+        return ~(size < self.limit)
+
+    def remove(self, stop: Array, *arrays: Array) -> tuple[Array, ...]:
+        """Retire de `arrays` les colonnes des départs qui s'arrêtent."""
+        if stop.ndim == 0 or not stop.any():
             return arrays
-        moving = np.ravel(moving)
-        self.stopped_at[self.active[~moving]] = self.step
-        self.active, self.limit = self.active[moving], np.ravel(self.limit)[moving]
-        return tuple(a.reshape(-1, moving.size).compress(moving, axis=1) for a in arrays)
+        self.n_steps[self.active[stop]] = self.step
+        self.active, self.limit = self.active[~stop], self.limit[~stop]
+        return tuple(array.compress(~stop, axis=1) for array in arrays)
 
     def append(self, x: Array) -> None:
         """Note un itéré ; les départs arrêtés restent où ils sont."""
@@ -145,13 +149,14 @@ class History:
         values = np.array([f(x) for x in self.iterates], dtype=float)
         require(values[0].size == self.scale.size, "f doit renvoyer une valeur par point")
         values, size = values.reshape(-1, *self.scale.shape), squared_norm(g)
-        stopped_at = self.stopped_at.reshape(self.scale.shape)
-        healthy = (stopped_at < 0) & (size < 1e12 * self.scale)
+        n_steps = np.minimum(self.n_steps, self.step)
+        # Diverger, c'est être arrêté avant terme, ou finir sur un gradient multiplié par 1e6.
+        healthy = (n_steps == self.budget) & (size < 1e12 * self.scale)
         cases = [~np.isfinite(values[-1]), size <= eps**2, healthy]
         status = np.select(cases, ["diverged", "converged", "maxiter"], "diverged")
-        n_steps = np.where(stopped_at < 0, self.step, stopped_at)
-        report = (a if a.ndim else a.item() for a in (status, n_steps))
-        return Descent(np.array(self.iterates), values, *report)
+        if status.ndim == 0:  # un seul départ
+            return Descent(np.array(self.iterates), values, str(status), int(n_steps))
+        return Descent(np.array(self.iterates), values, status, n_steps)
 
 
 # Descentes
@@ -168,14 +173,14 @@ def gradient_descent(
     Avec `keep_path=False`, seul le dernier itéré est gardé.
     """
     x, steps = check_descent(x_init, lr_scheduler_values, eps)
-    history = History(x, grad(x), keep_path)
+    history = History(x, grad(x), len(steps), keep_path)
     for lr in steps:
         g = np.asarray(grad(x))
         size = squared_norm(g)
-        moving = (size > eps**2) & (lr * size < history.limit)  # ni point critique, ni explosion
-        x, g = history.keep(moving, x, g)
-        if x.size == 0:  # plus aucun départ en route
+        stop = (size <= eps**2) | history.exploded(lr * size)  # le test du sujet, et un garde-fou
+        if stop.all():
             break
+        x, g = history.remove(stop, x, g)  # sans effet s'il n'y a qu'un départ
         x = x - lr * g
         history.append(x)
     return history.result(f, grad(history.iterates[-1]), eps)
@@ -189,16 +194,17 @@ def nesterov(
     """Descente accélérée de Nesterov : le gradient est pris là où l'élan va mener."""
     require(0 <= momentum < 1, "momentum doit être dans [0, 1[")
     x, steps = check_descent(x_init, lr_scheduler_values, eps)
-    history, velocity = History(x, grad(x), keep_path), np.zeros_like(x)
+    history, velocity = History(x, grad(x), len(steps), keep_path), np.zeros_like(x)
     for lr in steps:
         g = np.asarray(grad(x - momentum * velocity))
         size = squared_norm(g)
-        moving, almost = lr * size < history.limit, size <= (2 * eps) ** 2
-        if almost.any():  # près du but seulement, un second gradient teste l'itéré lui-même
-            moving &= ~almost | (squared_norm(grad(x)) > eps**2)
-        x, g, velocity = history.keep(moving, x, g, velocity)
-        if x.size == 0:
+        stop = size <= (2 * eps) ** 2  # près du but seulement, on paie un second gradient...
+        if stop.any():
+            stop &= squared_norm(grad(x)) <= eps**2  # ... pour tester l'itéré lui-même
+        stop |= history.exploded(lr * size)
+        if stop.all():
             break
+        x, g, velocity = history.remove(stop, x, g, velocity)
         velocity = momentum * velocity + lr * g
         x = x - velocity
         history.append(x)
@@ -227,15 +233,16 @@ def run_epochs(
     require(all(len(array) == n for array in data), "data : tableaux de longueurs différentes")
     require(1 <= n_batches <= n and n_batches % 1 == 0, f"n_batches : un entier de 1 à {n}")
     g = grad(x, *data)
-    history = History(x, g, keep_path)
+    history = History(x, g, len(steps), keep_path)
     for lr in steps:
-        if not eps**2 < squared_norm(g) < history.limit:  # gradient complet, une fois par époque
+        if squared_norm(g) <= eps**2 or history.exploded(squared_norm(g)):  # gradient complet
             break
         for block in np.array_split(rng.permutation(n), n_batches):
             x = x - lr * direction(np.asarray(grad(x, *(rows(array, block) for array in data))))
         g = grad(x, *data)
         if not np.isfinite(squared_norm(g) + squared_norm(x)):
-            return history.result(lambda x: f(x, *data), np.nan, eps)
+            g = np.nan  # l'époque a débordé : on ne garde pas son itéré
+            break
         history.append(x)
     return history.result(lambda x: f(x, *data), g, eps)
 
@@ -245,7 +252,7 @@ def sgd(
     *, data: tuple, n_batches: int, rng: np.random.Generator,
     eps: float = 1e-6, keep_path: bool = True,
 ) -> Descent:  # fmt: skip
-    """Gradient stochastique. Appelle `grad(theta, *bloc)` ; un pas et un itéré par époque."""
+    """Gradient stochastique : chaque pas de la liste sert à une époque de B mises à jour."""
     return run_epochs(
         f, grad, lambda g: g, x_init, lr_scheduler_values, data, n_batches, rng, eps, keep_path
     )
@@ -361,9 +368,9 @@ def iterate(
             return Minimax(np.array(xs), np.array(ys), "diverged")
         xs.append(x)
         ys.append(y)
-        if moves[-1] <= eps:
+        if moves[-1] <= eps:  # le critère d'arrêt : le plus grand des deux déplacements
             return Minimax(np.array(xs), np.array(ys), "converged")
-    exploded = moves and moves[-1] > 1e6 * (1 + moves[0])
+    exploded = maxiter > 0 and moves[-1] > 1e6 * (1 + moves[0])
     return Minimax(np.array(xs), np.array(ys), "diverged" if exploded else "maxiter")
 
 
@@ -400,11 +407,10 @@ def extragradient(
     """Fait un pas d'essai, puis repart de (x, y) avec les gradients du point d'essai."""
 
     def update(x: Array, y: Array) -> tuple[Array, Array]:
-        def step(*at: Array) -> tuple[Array, Array]:
-            g_x, g_y = np.asarray(grad_x(*at)), np.asarray(grad_y(*at))
-            return project(x - lr * g_x), project(y + lr * g_y)
-
-        return step(*step(x, y))
+        x_trial = project(x - lr * np.asarray(grad_x(x, y)))
+        y_trial = project(y + lr * np.asarray(grad_y(x, y)))
+        x_next = project(x - lr * np.asarray(grad_x(x_trial, y_trial)))
+        return x_next, project(y + lr * np.asarray(grad_y(x_trial, y_trial)))
 
     return iterate(update, grad_x, grad_y, x_init, y_init, lr, maxiter, eps)
 

@@ -78,7 +78,7 @@ def races() -> None:
         grid = X, y, np.logspace(-4, 1, 16), evaluation.random_folds(len(y), 13, rng)
 
         def losses(grid: tuple = grid) -> h.Array:
-            scores = evaluation.held_out_scores(h.fit_logistic, *grid, lambda _: lambda X: X)
+            scores = evaluation.held_out_scores(h.fit_logistic, *grid, lambda _: np.asarray)
             return evaluation.log_loss(scores, grid[1])
 
         race(f"13 plis × 16 λ, {len(y)} × 60", losses, peers.cross_validations(*grid), 1e-3)

@@ -26,7 +26,8 @@ def hold_out(y: Array, cohorts: Array | None, rng: np.random.Generator) -> tuple
     """Masque et description des lignes de test : la dernière promotion, ou un quart au hasard."""
     if cohorts is not None:
         last = max(set(cohorts), key=chronology)
-        if len(set(y[cohorts != last])) == 2:
+        earlier = y[cohorts != last]
+        if len(set(earlier)) == 2 and 3 * len(earlier) >= len(y):  # de quoi apprendre
             return cohorts == last, f"la dernière promotion, {last}"
     test = np.zeros(len(y), dtype=bool)
     for label in (0, 1):  # chaque classe garde au moins une ligne d'apprentissage
@@ -37,18 +38,21 @@ def hold_out(y: Array, cohorts: Array | None, rng: np.random.Generator) -> tuple
     return test, "environ un quart de chaque classe, tiré au hasard"
 
 
-def cautious_ridge(Z: Array, y: Array) -> float:
-    """0 si le maximum de vraisemblance existe et repose sur assez de lignes ; 1/n sinon.
+def cautious_ridge(Z: Array, y: Array) -> tuple[float, str]:
+    """Pénalité et motif : 0 si le maximum de vraisemblance est digne de confiance, 1/n sinon.
 
     Sur Z standardisé, 1/n revient à une loi a priori N(0, 1) pour chaque coefficient.
     """
     margins = (1 - 2 * y)[:, None] * np.column_stack([np.ones(len(Z)), Z])
-    enough = min(y.sum(), (1 - y).sum()) >= 10 * Z.shape[1]
-    if not enough or np.linalg.matrix_rank(margins) < margins.shape[1]:
-        return 1 / len(y)
+    if min(y.sum(), (1 - y).sum()) < 10 * Z.shape[1]:
+        return 1 / len(y), "il y a moins de dix admis, ou de dix ajournés, par colonne de notes"
+    if np.linalg.matrix_rank(margins) < margins.shape[1]:
+        return 1 / len(y), "une colonne est constante ou se déduit des autres"
     # Les classes sont séparables si un θ rend toutes les marges ≥ 0, et certaines > 0.
     best = linprog(-margins.sum(axis=0), A_ub=-margins, b_ub=np.zeros(len(y)), bounds=(-1, 1))
-    return 0.0 if best.success and best.fun > -1e-6 else 1 / len(y)
+    if best.success and best.fun > -1e-6:
+        return 0.0, "le maximum de vraisemblance existe"
+    return 1 / len(y), "les classes sont séparables, donc sans maximum de vraisemblance"
 
 
 def random_folds(n: int, n_folds: int, rng: np.random.Generator) -> list[Array]:

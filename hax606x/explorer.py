@@ -85,18 +85,20 @@ class Explorer:
             artist.remove()  # bien plus rapide que de refaire les axes
         points, best = run.iterates, problem.minimizer
         if len(best) == 2:
-            draw_levels(left, lambda theta: np.log1p(f(theta)), bound, (r"\theta_1", r"\theta_2"))
-            left.set_ylim(-bound, bound)
+            names = r"\theta_1", r"\theta_2"
+            draw_levels(left, lambda theta: np.log1p(f(theta)), bound, names=names)
         else:
             axis = np.linspace(-bound, bound)
             left.plot(axis, f(axis), color="grey")
             left.set(xlabel=r"$\theta$", ylabel="$f$", aspect="auto", ylim=(0, f(bound)))
             points, best = np.column_stack([points, run.values]), (best[0], float(f(best[0])))
-        draw_path(left, points * np.minimum(1, 1e4 / (1 + abs(points).max(axis=1)))[:, None], color)
+        shrink = np.maximum(1, abs(points).max(axis=1, keepdims=True) / 1e4)  # en cas d'explosion
+        draw_path(left, points / shrink, color)
         left.plot(*best, **STAR)
         left.set_xlim(-bound, bound)
-        gaps = np.clip(run.values - f(problem.minimizer), 1e-16, 1e16)
-        right.plot(np.log10(gaps), ".-", color=color, linewidth=1, markersize=2)
-        right.set(xlabel="itération", ylabel="log₁₀(f − min f), entre −16 et 16")
+        gaps = np.clip(run.values - f(problem.minimizer), 1e-16, 1e100)
+        right.semilogy(gaps, ".-", color=color, linewidth=1, markersize=2)
+        right.set(xlabel="itération", ylabel="écart au minimum global")
+        right.minorticks_off()
         right.relim()
         right.autoscale_view()

@@ -21,12 +21,16 @@ STYLE = {
 STAR = {"marker": "*", "linestyle": "", "color": "gold", "markeredgecolor": "k", "markersize": 17}
 
 
-def draw_levels(ax: Axes, f: Callable, bound: float, names: tuple[str, str] = ("x", "y")) -> None:
-    """Trace en gris les niveaux de f ≥ 0 sur [−bound, bound]² (plus sombre : plus haut)."""
-    grid = np.array(np.meshgrid(*2 * [np.linspace(-bound, bound, 161)]))
+def draw_levels(
+    ax: Axes, f: Callable, radius: float, center: tuple = (0, 0), names: tuple = ("x", "y")
+) -> None:
+    """Trace en gris les niveaux de f ≥ 0 sur un carré (plus sombre : plus haut)."""
+    grid = np.array(np.meshgrid(*(np.linspace(c - radius, c + radius, 121) for c in center)))
     heights = np.sqrt(f(grid))  # la racine resserre les niveaux près du fond, là où sont les creux
-    ax.contourf(*grid, heights, levels=14, cmap="Greys", vmax=1.8 * heights.max())
+    levels = ax.contourf(*grid, heights, 14, cmap="Greys", vmax=heights.max() + np.ptp(heights))
+    levels.set(edgecolor="darkgrey", linewidth=0.3, antialiased=True)
     ax.set(xlabel=f"${names[0]}$", ylabel=f"${names[1]}$", aspect="equal")
+    ax.axis((grid[0].min(), grid[0].max(), grid[1].min(), grid[1].max()))
 
 
 def draw_path(ax: Axes, points: np.ndarray, color: str, label: str | None = None) -> None:

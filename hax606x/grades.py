@@ -14,12 +14,13 @@ from hax606x.tables import Row, fold, read_table
 
 # Tous ces mots sont sous la forme que donne `fold`.
 ABSENT = {"", "-", "--", "abi", "abj", "abs", "absent", "absente", "absent(e)", "n/a", "nan"}
-NO_GRADE = ABSENT | {"def", "defaillant", "defaillante", "dis", "disp", "na", "#n/a"}
+DEFAULTED = {"def", "defaillant", "defaillante"}
+NO_GRADE = ABSENT | DEFAULTED | {"dis", "disp", "na", "#n/a"}
 ADMITTED = {"adm", "admis", "admise", "admis(e)", "acquis", "valide", "validee", "recu", "recue"}
 PASSED = ADMITTED | {"1", "oui", "o", "vrai", "true", "yes", "admj", "val", "reussi"}
 FAILED = {
     "0", "non", "n", "faux", "false", "no", "aj", "ajac", "ajourne", "ajournee", "ajourne(e)",
-    "def", "defaillant", "defaillante", "echec", "refuse", "refusee",
+    *DEFAULTED, "echec", "refuse", "refusee",
     *(prefix + word for prefix in ("non", "non-") for word in ADMITTED),
 }  # fmt: skip
 SUMMARY = re.compile(
@@ -106,6 +107,7 @@ def labels_of(rows: list[Row], positions: list[int], n_columns: int) -> dict[int
 def is_statistic(labels: list[str], X: np.ndarray) -> np.ndarray:
     """Repère par le calcul les synthèses à l'étiquette ambiguë : Max est aussi un prénom."""
     words = np.array([label.rstrip("i.: ") for label in labels], dtype=object)
+    words[:-1][words[:-1] == ""] = "?"  # sans étiquette, seule la dernière ligne est suspecte
     students = pd.DataFrame(X[~np.isin(words, ["min", "max", ""])])
     found = np.zeros(len(X), dtype=bool)
     for word, value in {"min": students.min(), "max": students.max(), "": students.mean()}.items():
@@ -138,6 +140,7 @@ def read_grades(
         else:
             final = parse_grades(cells[outcome], outcome, max_grade)
             y = np.where(np.isnan(final), np.nan, final >= pass_mark)
+            y[[fold(cell) in DEFAULTED for cell in cells[outcome].values()]] = 0
         lines = np.array([line for line, _ in rows], dtype=int)
         summaries.update(lines[is_statistic([labels[line] for line, _ in rows], X)].tolist())
         kept = ~(np.isnan(X).any(axis=1) | np.isnan(y) | np.isin(lines, list(summaries)))

@@ -21,6 +21,9 @@ def lab_url(project, tmp_path):
     settings = tmp_path / "settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
     settings.parent.mkdir(parents=True)
     settings.write_text('{"windowingMode": "none"}')
+    news = tmp_path / "settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings"
+    news.parent.mkdir()
+    news.write_text('{"fetchNews": "false"}')
     token = secrets.token_hex()
     environment = os.environ | {
         "JUPYTER_TOKEN": token,

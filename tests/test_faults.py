@@ -10,7 +10,7 @@ from hax606x.notebooks import EXAM, LAB
 pytestmark = pytest.mark.acceptance
 FAULTS = {
     "gradient sign": (EXAM, "helpers.py", "2 * point + 2 * np.pi", "2 * point - 2 * np.pi"),
-    "logistic sign": (LAB, "helpers.py", ".T).T / len(X)", ".T).T / -len(X)"),
+    "logistic sign": (LAB, "helpers.py", "(y - p.T).T", "(p.T - y).T"),
     "swapped players": (
         EXAM, EXAM,
         "qs, ps = method(grad_x, grad_y, q_init, p_init,",

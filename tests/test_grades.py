@@ -138,6 +138,15 @@ def test_errors_name_no_student(read, row, secret):
     assert secret not in str(error.value)
 
 
+def test_defaulting_is_failing_also_in_place_of_a_final_grade(read):
+    assert_clean(read(FINAL_GRADES.replace("9,99", "DEF"), pass_mark=10))
+
+
+def test_an_unlabelled_student_may_have_the_mean_grade(read):
+    grades = read("Remarque;Analyse;Décision\n;10;1\nboursier;10;0\n;12;1", columns=["Analyse"])
+    assert grades.y.tolist() == [1, 0, 1]
+
+
 def test_cohorts(read):
     text = "\n".join(map(";".join, zip(["Promo", "m1", "M1", "M2", "M2"], CLEAN.splitlines())))
     assert read(text, cohort="promo").cohorts.tolist() == ["m1", "m1", "M2", "M2"]

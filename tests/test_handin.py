@@ -107,6 +107,8 @@ def test_only_force_replaces_a_file(tmp_path):
 def test_an_interrupted_run_leaves_nothing(project, stop):
     write(small_exam("import time; time.sleep(50)"), project / EXAM)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    # A test suite started in the background inherits an ignored SIGINT.
+    pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen([*COMMAND, "rendu", "A", "B"], cwd=project, **pipes) as process:
         next(line for line in process.stdout if "Q7" in line)
         process.send_signal(stop)

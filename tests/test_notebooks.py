@@ -76,6 +76,10 @@ def test_exam_claims_hold_for_every_seed(run):
         names = run([f"PRENOM, NOM = 'A', 'b' * {seed - 1}", *personal])
         expected = np.random.RandomState(seed).uniform(-5.12, 5.12, 2)
         assert names["x_init"].tolist() == expected.tolist()
+        for name in ("multistep", "cosine", "cosine redémarré"):  # what the diagnosis says
+            end = abs(names["runs"][name].iterates[-1])
+            assert np.allclose(end[names["trapped"]], 2.822369, atol=1e-4)
+            assert name == "cosine redémarré" or np.all(end[~names["trapped"]] < 1e-4)
 
 
 @pytest.mark.parametrize(
@@ -132,8 +136,8 @@ def test_interval_matches_statsmodels(run):
     names = run(["MY_GRADES = [14, 13]" if "my-grades" in tags(c) else c for c in cells])
     model = statsmodels.Logit(names["grades"].y, statsmodels.add_constant(names["grades"].X))
     prediction = model.fit(disp=0).get_prediction([[1, 14, 13]])
-    expected = [f"{100 * p:.0f} %" for p in [*prediction.predicted, *prediction.conf_int()[0]]]
-    assert [names["estimate"], names["low"], names["high"]] == expected
+    expected = [*prediction.predicted, *prediction.conf_int()[0]]
+    assert [names["estimate"], names["low"], names["high"]] == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")

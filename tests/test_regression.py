@@ -80,7 +80,7 @@ def test_a_constant_column_becomes_zero():
     ],
 )
 def test_ridge_only_where_the_likelihood_cannot_be_trusted(x, y, ridge):
-    assert evaluation.cautious_ridge(np.array(x)[:, None], np.array(y)) == ridge
+    assert evaluation.cautious_ridge(np.array(x)[:, None], np.array(y))[0] == ridge
 
 
 @pytest.mark.parametrize(
@@ -89,6 +89,11 @@ def test_ridge_only_where_the_likelihood_cannot_be_trusted(x, y, ridge):
 def test_the_last_cohort_is_held_out(last, earlier):
     test, _ = evaluation.hold_out(np.array([1, 0, 1]), np.array([last, earlier, earlier]), None)
     assert test.tolist() == [True, False, False]
+
+
+def test_a_tiny_earlier_cohort_is_not_enough_to_learn_from():
+    cohorts = np.array(["2020"] * 4 + ["2021"] * 36)
+    assert evaluation.hold_out(np.arange(40) % 2, cohorts, np.random.default_rng(0))[0].sum() == 10
 
 
 def test_a_random_split_leaves_both_classes_to_learn_from(rng):
