@@ -3,8 +3,9 @@ BIN = .venv/bin
 
 .PHONY: lab test notebooks bench
 
+# --allow-root is for containers, where root is the only user.
 lab: .venv/requirements.done
-	$(BIN)/jupyter lab tp_final_HAX606X_Prenom_Nom.ipynb tp_descente_gradient.ipynb
+	$(BIN)/jupyter lab --allow-root tp_final_HAX606X_Prenom_Nom.ipynb
 
 test: .venv/test.done
 	$(BIN)/pytest

@@ -285,17 +285,19 @@ def fit_logistic(X: Array, y: Array, ridge: float, theta: Array | None = None) -
     """
     theta = np.zeros(X.shape[1] + 1) if theta is None else theta
     require(ridge >= 0 and set(np.unique(y)) == {0, 1}, "il faut ridge ≥ 0, et des 0 et 1 dans y")
-    g, damping = logistic_grad(theta, X, y, ridge), 1.0
-    stride = 1 + len(X) // (100 * len(theta))  # sur un grand X, un échantillon donne la courbure
+    g, damping, progress = logistic_grad(theta, X, y, ridge), 1.0, 1.0
+    stride = 1 + len(X) // (300 * len(theta))  # sur un grand X, un échantillon donne la courbure
     for _ in range(200):
         if squared_norm(g) <= 1e-16:
             return theta
-        hessian = logistic_hessian(theta, X[::stride], ridge) + 1e-12 * np.eye(len(theta))
+        if progress > 0.1:  # tant qu'elle divise le gradient par 10, la hessienne ressert
+            hessian = logistic_hessian(theta, X[::stride], ridge) + 1e-12 * np.eye(len(theta))
         trial = theta - damping * np.linalg.solve(hessian, g)
         g_trial = logistic_grad(trial, X, y, ridge)
-        if not squared_norm(g_trial) < squared_norm(g) / 4:  # progrès lent : toutes les lignes
+        progress = np.sqrt(squared_norm(g_trial) / squared_norm(g))
+        if progress > 0.5:  # trop lent : l'échantillon ne suffit pas
             stride = 1
-        if squared_norm(g_trial) < squared_norm(g):
+        if progress < 1:
             theta, g, damping = trial, g_trial, 1.0
         else:  # pas trop long
             damping /= 2

@@ -67,13 +67,13 @@ def fits(X: Array, y: Array, ridge: float) -> Peers:
 
 
 def cross_validations(X: Array, y: Array, ridges: Array, folds: list[Array]) -> Peers:
-    """La log-loss de validation croisée pour chaque pénalité, des plus fortes aux plus faibles."""
+    """Le score de Brier de chaque pénalité (la log-loss de scikit-learn écrête les erreurs)."""
     splits = [(np.delete(np.arange(len(y)), fold), fold) for fold in folds]
 
     def fit(solver: str) -> Array:
         model = LogisticRegressionCV(
             Cs=1 / (ridges[::-1] * len(splits[0][0])), cv=splits, solver=solver, refit=False,
-            scoring="neg_log_loss", l1_ratios=[0], use_legacy_attributes=False, **ACCURACY,
+            scoring="neg_brier_score", l1_ratios=[0], use_legacy_attributes=False, **ACCURACY,
         )  # fmt: skip
         return -model.fit(X, y).scores_.mean(axis=0).ravel()[::-1]
 

@@ -79,9 +79,9 @@ def races() -> None:
 
         def losses(grid: tuple = grid) -> h.Array:
             scores = evaluation.held_out_scores(h.fit_logistic, *grid, lambda _: np.asarray)
-            return evaluation.log_loss(scores, grid[1])
+            return np.mean((h.probability(scores) - grid[1]) ** 2, axis=1)
 
-        race(f"13 plis × 16 λ, {len(y)} × 60", losses, peers.cross_validations(*grid), 1e-3)
+        race(f"13 plis × 16 λ, {len(y)} × 60", losses, peers.cross_validations(*grid), 1e-4)
     for n in (100_000, 1_000_000):
         problem = *dataset(n), int(rng.integers(2**31))
         race(f"époque de SGD, {n} × 60", partial(epoch, *problem), peers.epochs(*problem), 0.1)

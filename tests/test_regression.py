@@ -20,7 +20,7 @@ def sklearn_fit(X, y, ridge):
 
 
 def test_fit_matches_sklearn(rng):
-    n, d = int(10 ** rng.uniform(1.5, 4.3)), rng.integers(1, 8)
+    n, d = int(10 ** rng.uniform(1.5, 4.7)), rng.integers(1, 8)
     X = rng.normal(size=(n, d)) * rng.uniform(0.1, 10, d) + rng.normal(size=d)
     X[:, 0] = np.arange(n) % 29 == 1  # a rare column, which a sample of rows can miss
     y, ridge = 1 * (X @ rng.normal(size=d) + rng.logistic(size=n) > 0), 10 ** rng.uniform(-4, 0)
