@@ -76,8 +76,9 @@ def hand_in(
     set_name(notebook, "PRENOM", first_name)
     set_name(notebook, "NOM", last_name)
     folders = Path.cwd(), Path.home(), sys.prefix, sys.base_prefix, tempfile.gettempdir()
+    local = local_paths(*folders)
     for index, cell in enumerate(notebook.cells):
-        if found := local_paths(*folders).search(cell.source):
+        if found := local.search(cell.source):
             question = question_at(notebook, index)
             raise ValueError(f"{question} : le chemin {found[0]} n'existe pas chez le correcteur")
 
