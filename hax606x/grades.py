@@ -39,6 +39,8 @@ class Grades:
     y: np.ndarray  # 1 si l'étudiant a validé, 0 sinon
     cohorts: np.ndarray | None  # sa promotion, si `cohort` nomme une colonne
     left_out: list[tuple[int, str]]  # les lignes écartées : numéro et motif
+    highest: np.ndarray  # pour chaque colonne de X, la plus grande note acceptée
+    columns: list[str]
 
 
 def refusal(line: int, column: str, cell: str, problem: str) -> ValueError:
@@ -49,6 +51,11 @@ def refusal(line: int, column: str, cell: str, problem: str) -> ValueError:
     return ValueError(f"ligne {line}, colonne « {column} » : {shown} {problem}")
 
 
+def highest_grade(grades: np.ndarray, max_grade: float | None) -> float:
+    """Sur 20 ou sur 100, bonus compris : 125 tapé pour 12,5 ne passe pas."""
+    return max_grade or (24 if np.sum(grades <= 20) >= 3 * np.sum(grades > 20) else 120)
+
+
 def parse_grades(cells: dict[int, str], column: str, max_grade: float | None) -> np.ndarray:
     """Convertit une colonne {ligne: texte} en notes, avec NaN pour une absence."""
     grades = np.full(len(cells), np.nan)
@@ -57,8 +64,7 @@ def parse_grades(cells: dict[int, str], column: str, max_grade: float | None) ->
             grades[i] = float(number[1].replace(",", "."))
         elif fold(cell) not in NO_GRADE:
             raise refusal(line, column, cell, "n'est pas une note")
-    if max_grade is None:  # sur 20 ou sur 100, bonus compris : 125 tapé pour 12,5 ne passe pas
-        max_grade = 24 if np.sum(grades <= 20) >= 3 * np.sum(grades > 20) else 120
+    max_grade = highest_grade(grades, max_grade)
     for (line, cell), wrong in zip(cells.items(), (grades < 0) | (grades > max_grade)):
         if wrong:
             hint = "pour un autre barème, précisez max_grade"
@@ -154,4 +160,5 @@ def read_grades(
         raise ValueError(f"{Path(path).name}, {error}") from None
     left_out = dict.fromkeys(lines[~kept].tolist(), "absence ou case vide")
     left_out |= dict.fromkeys(summaries, "ligne de synthèse")
-    return Grades(X[kept], y[kept].astype(int), cohorts, sorted(left_out.items()))
+    highest = np.array([highest_grade(grades, max_grade) for grades in X.T], dtype=float)
+    return Grades(X[kept], y[kept].astype(int), cohorts, sorted(left_out.items()), highest, columns)

@@ -184,3 +184,10 @@ def test_git_ignores_a_users_data(tmp_path):
     private = ["data/m1.xlsx", "data/2020/notes.csv", "rendu/copy.ipynb"]
     command = ["git", "check-ignore", "data/notes.csv", *private]
     assert subprocess.check_output(command, cwd=tmp_path, text=True).split() == private
+
+
+def test_each_column_has_its_own_highest_grade(read):
+    text = "Analyse;Géométrie;Décision\n12;65;1\n8;40;0"
+    assert read(text).highest.tolist() == [24, 120]
+    assert read(text, max_grade=80).highest.tolist() == [80, 80]
+    assert read(text).columns == ["Analyse", "Géométrie"]
