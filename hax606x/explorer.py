@@ -7,15 +7,12 @@ from typing import Any, NamedTuple
 import ipywidgets as widgets
 import numpy as np
 from matplotlib.figure import Figure
+from scipy.optimize import approx_fprime
 
-from hax606x.figures import COLORS, STAR, draw_levels, draw_path
+from hax606x.figures import COLORS, STAR, draw_levels, draw_path, visible
+from hax606x.outcome import outcome
 
 N_ITER = 500
-OUTCOMES = {
-    "converged": "Convergence (gradient presque nul) en {} pas",
-    "maxiter": "Pas de convergence en {} pas",
-    "diverged": "Divergence en {} pas : réduisez le pas",
-}
 
 
 class Problem(NamedTuple):
@@ -26,6 +23,18 @@ class Problem(NamedTuple):
     minimizer: tuple[float, ...]
     bound: float
     has_A: bool = False
+
+
+def resting_place(grad: Callable, end: np.ndarray, minimizer: tuple[float, ...]) -> str:
+    """Nomme le point critique tout proche de `end`, s'il y en a un, d'après la hessienne."""
+    hessian = approx_fprime(end, grad).reshape(len(end), len(end))
+    if np.linalg.norm(end - minimizer) < 0.05:
+        return ", au minimum global"
+    if np.linalg.norm(grad(end)) > 0.05 * abs(np.linalg.eigvalsh(hessian)).min():
+        return ""
+    if np.linalg.eigvalsh(hessian).min() > 0:
+        return ", dans un minimum local"
+    return ", sur un point-selle ou un maximum"
 
 
 class Explorer:
@@ -43,7 +52,9 @@ class Explorer:
             "problem": widgets.Dropdown(options=list(problems), description="fonction"),
             "method": widgets.Dropdown(options=list(methods), description="méthode"),
             "schedule": widgets.Dropdown(options=list(schedules), description="stratégie"),
-            "lr": widgets.FloatLogSlider(0.01, min=-4, max=0.3, description="pas", **slider),
+            "lr": widgets.FloatLogSlider(
+                0.01, min=-4, max=0.3, step=0.005, description="pas", **slider
+            ),
             "x": widgets.FloatSlider(1, min=-5, max=5, description="départ θ₁", **slider),
             "y": widgets.FloatSlider(1, min=-5, max=5, description="départ θ₂", **slider),
             "A": widgets.FloatSlider(1, min=0, max=10, description="A", **slider),
@@ -69,11 +80,21 @@ class Explorer:
         def f(theta: Any) -> np.ndarray:
             return problem.f(np.asarray(theta), *extra)
 
+        def grad(theta: np.ndarray) -> np.ndarray:
+            return problem.grad(theta, *extra)
+
         steps = self.schedules[chosen["schedule"]](N_ITER, chosen["lr"])
         start = [chosen["x"], chosen["y"]][:dimension]
-        run = self.methods[chosen["method"]](f, lambda t: problem.grad(t, *extra), start, steps)
+        run = self.methods[chosen["method"]](f, grad, start, steps)
         self.draw(f, problem, run, color)
-        self.figure.suptitle(OUTCOMES[run.status].format(run.n_steps))
+        caption = outcome(run)
+        if caption in ("converge", "descend encore", "n'avance plus"):
+            caption += resting_place(grad, run.iterates[-1], problem.minimizer)
+        elif caption == "diverge" and chosen["lr"] > 1.01e-4:
+            caption += " ; réduisez le pas"
+        elif caption == "diverge":
+            caption += " ; partez plus près du centre"
+        self.figure.suptitle(f"{chosen['method']}, après {run.n_steps} pas : {caption}")
         png = io.BytesIO()
         self.figure.savefig(png, format="png", pil_kwargs={"compress_level": 1})
         self.image.value = png.getvalue()
@@ -85,20 +106,22 @@ class Explorer:
             artist.remove()  # bien plus rapide que de refaire les axes
         points, best = run.iterates, problem.minimizer
         if len(best) == 2:
-            names = r"\theta_1", r"\theta_2"
-            draw_levels(left, lambda theta: np.log1p(f(theta)), bound, names=names)
+            draw_levels(left, lambda theta: np.log1p(f(theta)), bound, names=("θ₁", "θ₂"))
         else:
             axis = np.linspace(-bound, bound)
             left.plot(axis, f(axis), color="grey")
-            left.set(xlabel=r"$\theta$", ylabel="$f$", aspect="auto", ylim=(0, f(bound)))
+            left.set(xlabel="θ", ylabel="f", aspect="auto", ylim=(0, f(bound)))
             points, best = np.column_stack([points, run.values]), (best[0], float(f(best[0])))
-        shrink = np.maximum(1, abs(points).max(axis=1, keepdims=True) / 1e4)  # en cas d'explosion
-        draw_path(left, points / shrink, color)
+        draw_path(left, points, color)
         left.plot(*best, **STAR)
         left.set_xlim(-bound, bound)
-        gaps = np.clip(run.values - f(problem.minimizer), 1e-16, 1e100)
-        right.semilogy(gaps, ".-", color=color, linewidth=1, markersize=2)
-        right.set(xlabel="itération", ylabel="écart au minimum global")
+        gaps = visible(np.maximum(run.values - f(problem.minimizer), 1e-16))
+        right.plot(gaps, ".-", color=color, linewidth=1, markersize=2)
+        # Sur une plage étroite, un axe logarithmique n'aurait aucune graduation.
+        scale = "log" if np.nanmax(gaps) > 100 * np.nanmin(gaps) else "linear"
+        right.set(xlabel="itération", ylabel="écart au minimum global", yscale=scale)
         right.minorticks_off()
         right.relim()
-        right.autoscale_view()
+        right.autoscale()
+        if scale == "linear":
+            right.set_ylim(0, 1.1 * np.nanmax(gaps))
