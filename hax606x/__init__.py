@@ -1,1 +1,1 @@
-"""Ce qui entoure les deux TP : figures, fichiers de notes, rendu et ligne de commande."""
+"""Ce qui entoure les deux TP : figures, fichiers de notes, exercices, rendu et commandes."""

@@ -1,96 +1,61 @@
-"""Du nom d'un étudiant au fichier à déposer sur Moodle."""
+"""Du notebook d'un étudiant au fichier à déposer sur Moodle."""
 
-import re
 import sys
 import tempfile
-import unicodedata
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-from anyascii import anyascii
-from nbformat import NotebookNode
+from hax606x.copies import fingerprint, is_untouched_copy, set_aside
+from hax606x.execution import execute, refuse_outdated_text
+from hax606x.exercises import blank_questions
+from hax606x.identity import file_name, sign
+from hax606x.notebooks import read, tags, write
+from hax606x.portable import local_paths, make_portable, mask
 
-from hax606x.notebooks import EXAM, execute, question_at, write
-
-# Le correcteur n'a pas ces modules : les importer doit échouer ici comme chez lui.
+# Le correcteur n'a pas ces modules : les importer, même indirectement, doit échouer ici aussi.
 HIDE_PROJECT = "__import__('sys').modules.update(hax606x=None, helpers=None)"
 
 
-def file_name(first_name: str, last_name: str) -> str:
-    """Nom de fichier demandé par le sujet, réduit à des lettres ASCII, chiffres et tirets."""
-    parts = []
-    for name in (first_name, last_name):
-        parts.append(re.sub("[^A-Za-z0-9]+", "-", anyascii(name)).strip("-"))
-        if "/" in name or "\\" in name:
-            raise ValueError(f"un nom ne peut contenir ni / ni \\ : {name!r}")
-        if not 1 <= len(parts[-1]) <= 100:
-            raise ValueError(f"le prénom et le nom doivent avoir de 1 à 100 lettres : {name!r}")
-    return EXAM.replace("Prenom_Nom", "_".join(parts))
-
-
-def set_name(notebook: NotebookNode, variable: str, name: str) -> None:
-    """Remplace la ligne `variable = ...` du notebook ; `repr` garde le nom à l'état de texte."""
-    line, count = f"{variable} = {unicodedata.normalize('NFC', name.strip())!r}", 0
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.source, n = re.subn(rf"(?m)^{variable} *=(?!=).*", lambda _: line, cell.source)
-            count += n
-    if count != 1:
-        raise ValueError(
-            f"le notebook doit avoir une ligne « {variable} = ... » et il en a {count}"
-        )
-
-
-def local_paths(*folders: Path | str) -> re.Pattern[str]:
-    """Motif des chemins absolus qui commencent par l'un de ces dossiers."""
-    paths = {path for folder in folders for path in (Path(folder), Path(folder).resolve())}
-    roots = {form for path in paths if path.name for form in (str(path), path.as_posix())}
-    roots |= {root.replace("\\", "\\\\") for root in roots}
-    longest_first = sorted(roots, key=len, reverse=True)
-    return re.compile(rf"(?<![\w.])({'|'.join(map(re.escape, longest_first))})(?![\w-])")
-
-
-def mask(value: Any, pattern: re.Pattern[str]) -> Any:
-    """Remplace `pattern` par « … » dans tous les textes d'une sortie, images exceptées."""
-    if isinstance(value, dict):
-        masked = {k: v if k.startswith("image/") else mask(v, pattern) for k, v in value.items()}
-        return NotebookNode(masked)
-    if isinstance(value, list):
-        return [mask(item, pattern) for item in value]
-    return pattern.sub("…", value) if isinstance(value, str) else value
+def check_target(source: Path, target: Path, force: bool) -> None:
+    """Refuse d'écrire sur le notebook de l'étudiant, ou sans `force` sur un autre fichier."""
+    if target.exists() and target.samefile(source):
+        raise ValueError(f"le rendu écraserait {source} : choisissez un autre --output-dir")
+    if target.exists() and not force:
+        raise ValueError(f"{target} existe déjà : ajoutez --force pour le remplacer")
 
 
 def hand_in(
-    notebook: NotebookNode, first_name: str, last_name: str, output_dir: Path,
-    force: bool, progress: Callable[[str], None],
+    source: Path, first_name: str, last_name: str, output_dir: Path,
+    force: bool, say: Callable[[str], None],
 ) -> Path:  # fmt: skip
-    """Nomme le notebook, l'exécute dans un dossier vide, puis l'écrit d'un seul coup."""
-    target = output_dir / file_name(first_name, last_name)
-
-    def refuse_to_overwrite() -> None:
-        if target.exists() and not force:
-            raise ValueError(f"{target} existe déjà : ajoutez --force pour le remplacer")
-
-    refuse_to_overwrite()
-    set_name(notebook, "PRENOM", first_name)
-    set_name(notebook, "NOM", last_name)
+    """Signe une copie de `source`, l'exécute dans un dossier vide, puis l'écrit d'un seul coup."""
+    target, notebook = output_dir / file_name(first_name, last_name), read(source)
+    check_target(source, target, force)
+    notebook.cells = [cell for cell in notebook.cells if "instructions" not in tags(cell)]
+    sign(notebook, first_name, last_name)
     folders = Path.cwd(), Path.home(), sys.prefix, sys.base_prefix, tempfile.gettempdir()
-    local = local_paths(*folders)
-    for index, cell in enumerate(notebook.cells):
-        if found := local.search(cell.source):
-            question = question_at(notebook, index)
-            raise ValueError(f"{question} : le chemin {found[0]} n'existe pas chez le correcteur")
+    make_portable(notebook, source.parent, local_paths(*folders))
 
     with tempfile.TemporaryDirectory() as empty:
         startup = [f"--IPKernelApp.exec_lines={HIDE_PROJECT}"]
-        execute(notebook, Path(empty), progress, extra_arguments=startup, skip_cells_with_tag="")
+        waiting = execute(
+            notebook, Path(empty), say, extra_arguments=startup, skip_cells_with_tag=""
+        )
         pattern = local_paths(empty, *folders)
+    refuse_outdated_text(notebook)
     for cell in notebook.cells:
         cell.metadata.pop("execution", None)
         if cell.cell_type == "code":
             cell.outputs = mask(cell.outputs, pattern)
+    notebook.metadata["handed_in"] = fingerprint(notebook)
 
-    refuse_to_overwrite()  # il a pu apparaître pendant l'exécution
+    check_target(source, target, force)  # il a pu apparaître pendant l'exécution
+    if target.exists() and not is_untouched_copy(target):
+        say(f"L'ancien rendu avait été modifié. Il est gardé sous {set_aside(target)} ;")
+        say("ses modifications ne sont pas dans le nouveau.")
     write(notebook, target)
+    for question in blank_questions(notebook):
+        say(f"Reste à compléter : {question}")
+    for question in waiting:
+        say(f"Rendu sans résultat, faute d'une fonction : {question}")
     return target

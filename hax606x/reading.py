@@ -1,0 +1,39 @@
+"""Une copie HTML à lire ou à imprimer : algorithmes, figures et réponses, sans l'intendance."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from nbconvert import HTMLExporter
+from traitlets.config import Config
+
+from hax606x.execution import execute
+from hax606x.identity import BYLINE
+from hax606x.notebooks import read
+
+HIDDEN = {
+    "enabled": True,
+    "remove_cell_tags": ["setup", "instructions", "check-function"],
+    "remove_input_tags": ["plot", "check-text"],  # une phrase démentie reste signalée
+}
+
+
+def write_html(source: Path, output_dir: Path, say: Callable[[str], None]) -> Path:
+    """Réexécute une copie de `source`, pour qu'aucune figure ne soit périmée, et l'exporte."""
+    notebook = read(source)
+    execute(notebook, source.parent, say)
+    notebook.cells[0].source = BYLINE.sub(
+        lambda line: line[0] if line[1] == "Copie de" else "", notebook.cells[0].source
+    )
+    exporter = HTMLExporter(
+        config=Config(TagRemovePreprocessor=HIDDEN),
+        exclude_input_prompt=True,
+        exclude_output_prompt=True,
+        exclude_raw=True,
+        embed_images=True,
+    )
+    resources = {"metadata": {"name": source.stem, "path": str(source.parent)}}
+    page, _ = exporter.from_notebook_node(notebook, resources)
+    output_dir.mkdir(parents=True, exist_ok=True)
+    target = output_dir / f"{source.stem}.html"
+    target.write_text(page, encoding="utf-8")
+    return target
