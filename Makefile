@@ -1,11 +1,20 @@
 PYTHON ?= python3
 BIN = .venv/bin
+DIR ?= exercices
 
-.PHONY: lab test notebooks bench
-
+# JupyterLab's terminals get the venv's python: it leads the PATH, and no start-up file reorders it.
 # --allow-root is for containers, where root is the only user.
+LAB = PATH="$$PWD/$(BIN):$$PATH" jupyter lab --allow-root \
+	--ServerApp.terminado_settings='{"shell_command": ["bash", "--norc"]}'
+
+.PHONY: lab exercices test notebooks bench
+
 lab: .venv/requirements.done
-	$(BIN)/jupyter lab --allow-root tp_final_HAX606X_Prenom_Nom.ipynb
+	$(LAB)
+
+exercices: .venv/requirements.done
+	$(BIN)/python -m hax606x init "$(DIR)" --exercices
+	$(LAB) "$(DIR)"
 
 test: .venv/test.done
 	$(BIN)/pytest
@@ -16,8 +25,15 @@ notebooks: .venv/requirements.done
 bench: .venv/bench.done
 	$(BIN)/python -m benchmarks.run
 
+# A .venv that already runs a recent Python is kept, with the torch that the user put there.
+RECENT = -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 .venv/requirements.done: requirements.txt
-	$(PYTHON) -m venv .venv
+	@$(BIN)/python $(RECENT) 2>/dev/null || { \
+	  $(PYTHON) $(RECENT) || { echo "Il faut Python 3.11 ou plus récent, ce que « $(PYTHON) »" \
+	    "n'est pas. Installez-le, puis relancez ainsi : make $(MAKECMDGOALS) PYTHON=python3.11" >&2; \
+	    exit 1; }; \
+	  $(PYTHON) -m venv --clear .venv; }
+	@$(BIN)/python -m pip --version >/dev/null || $(BIN)/python -m ensurepip
 	$(BIN)/python -m pip install --quiet "pip>=25.1"
 	$(BIN)/python -m pip install -r requirements.txt
 	touch $@
