@@ -40,7 +40,9 @@ def parse_period(label: str) -> Period:
     if len(dict(numbered)) < len(numbered):  # une date, où rien ne distingue le jour du mois
         return Period(years, {})
     seasons = {1: CALENDAR_SEASONS, 2: ACADEMIC_SEASONS}.get(len(years), {})
-    ranks |= {"saison": seasons[word] for word in re.findall("[a-z]+", rest) if word in seasons}
+    for word in re.findall("[a-z]+", rest):
+        if word in seasons:
+            ranks["saison"] = seasons[word]
     return Period(years, ranks)
 
 
