@@ -1,34 +1,30 @@
 """Lit un historique de notes, sans rien deviner ni laisser sortir l'identité d'un étudiant."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
-from anyascii import anyascii
 
-from hax606x.tables import Row, fold, read_table
-
-# Tous ces mots sont sous la forme que donne `fold`.
-ABSENT = {"", "-", "--", "abi", "abj", "abs", "absent", "absente", "absent(e)", "n/a", "nan"}
-DEFAULTED = {"def", "defaillant", "defaillante"}
-NO_GRADE = ABSENT | DEFAULTED | {"dis", "disp", "na", "#n/a"}
-ADMITTED = {"adm", "admis", "admise", "admis(e)", "acquis", "valide", "validee", "recu", "recue"}
-PASSED = ADMITTED | {"1", "oui", "o", "vrai", "true", "yes", "admj", "val", "reussi"}
-FAILED = {
-    "0", "non", "n", "faux", "false", "no", "aj", "ajac", "ajourne", "ajournee", "ajourne(e)",
-    *DEFAULTED, "echec", "refuse", "refusee",
-    *(prefix + word for prefix in ("non", "non-") for word in ADMITTED),
-}  # fmt: skip
-SUMMARY = re.compile(
-    r"(^|\|)(notes? |overall |group )?(moyennes?|medianes?|ecarts?.types?|variance|total|totaux"
-    r"|effectif|taux de|nombre|m(in|ax)im(um|ale?)|bareme|coef|coefficients?|average)\b"
-    r"|^(moy|mean|median|somme)\W*$"  # seuls sur la ligne, car ce sont aussi des noms de famille
+from hax606x.cells import (
+    ABSENT,
+    ADMITTED,
+    DEFAULTED,
+    EXEMPTED,
+    FAILED,
+    NO_GRADE,
+    PASSED,
+    code,
+    fold,
+    is_broken,
+    number,
+    refusal,
 )
-NUMBER = re.compile(r"([+-]?\d*[.,]?\d+(?:[eE][+-]\d+)?)(?:/20)?")
+from hax606x.settings import check_columns, check_file, check_mark
+from hax606x.summaries import find_summaries
+from hax606x.tables import read_table
+
+Column = dict[int, str]  # les cellules d'une colonne, par numéro de ligne
 
 
 @dataclass
@@ -43,82 +39,93 @@ class Grades:
     columns: list[str]
 
 
-def refusal(line: int, column: str, cell: str, problem: str) -> ValueError:
-    """Situe une cellule douteuse, et ne la cite que si ce n'est ni un nom ni un numéro."""
-    like_grade = len(cell) <= 7 and 1 <= sum(map(str.isdigit, cell)) <= 4
-    like_result = get_close_matches(fold(cell), PASSED | FAILED | {"a", "na"}, cutoff=0.88)
-    shown = f"« {cell} »" if like_grade or like_result else "la valeur"
-    return ValueError(f"ligne {line}, colonne « {column} » : {shown} {problem}")
-
-
-def highest_grade(grades: np.ndarray, max_grade: float | None) -> float:
+def highest_grade(cells: Column, max_grade: float | None) -> float:
     """Sur 20 ou sur 100, bonus compris : 125 tapé pour 12,5 ne passe pas."""
-    return max_grade or (24 if np.sum(grades <= 20) >= 3 * np.sum(grades > 20) else 120)
+    grades = np.array([number(cell) for cell in cells.values()])
+    percent = any(cell.endswith("%") for cell in cells.values())
+    out_of_20 = not percent and np.sum(grades <= 20) >= 3 * np.sum(grades > 20)
+    return max_grade or (24 if out_of_20 else 120)
 
 
-def parse_grades(cells: dict[int, str], column: str, max_grade: float | None) -> np.ndarray:
-    """Convertit une colonne {ligne: texte} en notes, avec NaN pour une absence."""
-    grades = np.full(len(cells), np.nan)
-    for i, (line, cell) in enumerate(cells.items()):
-        if number := NUMBER.fullmatch(cell.replace(" /", "/").replace("/ ", "/")):
-            grades[i] = float(number[1].replace(",", "."))
-        elif fold(cell) not in NO_GRADE:
-            raise refusal(line, column, cell, "n'est pas une note")
-    max_grade = highest_grade(grades, max_grade)
-    for (line, cell), wrong in zip(cells.items(), (grades < 0) | (grades > max_grade)):
-        if wrong:
-            hint = "pour un autre barème, précisez max_grade"
-            raise refusal(line, column, cell, f"n'est pas entre 0 et {max_grade:g} ({hint})")
+def parse_grades(cells: Column, column: str, max_grade: float | None, remedy: str) -> np.ndarray:
+    """Convertit une colonne en notes, avec NaN pour une absence."""
+    grades = np.array([number(cell) for cell in cells.values()])
+    highest = highest_grade(cells, max_grade)
+    percent = 2 * sum(cell.endswith("%") for cell in cells.values()) > np.sum(grades > 0)
+    for (line, cell), missing, grade in zip(cells.items(), np.isnan(grades), grades.tolist()):
+        if missing:
+            if code(cell) not in NO_GRADE:
+                raise refusal(line, column, cell, f"n'est pas une note ; corrigez-la, ou {remedy}")
+        elif not 0 <= grade <= highest:
+            hint = "corrigez-la, ou donnez le barème dans MAX_GRADE"
+            raise refusal(line, column, cell, f"n'est pas entre 0 et {highest:g} ; {hint}")
+        elif grade and cell.endswith("%") != percent:
+            raise refusal(line, column, cell, "détonne ; écrivez % partout ou nulle part")
     return grades
 
 
-def parse_results(cells: dict[int, str], column: str) -> np.ndarray:
-    """Convertit une colonne {ligne: texte} en 1 (validé), 0, ou NaN (pas de résultat)."""
-    meaning = dict.fromkeys(ABSENT, np.nan) | dict.fromkeys(PASSED, 1) | dict.fromkeys(FAILED, 0)
-    words = [re.sub(r"[.,]0+$", "", fold(cell)) for cell in cells.values()]
-    others = set(words) - ABSENT - {"na"}
+def parse_results(cells: Column, column: str) -> np.ndarray:
+    """Convertit une colonne en 1 (validé), 0, ou NaN (pas de résultat)."""
+    meaning = dict.fromkeys(ABSENT | EXEMPTED, np.nan)
+    words = [code(cell) for cell in cells.values()]
+    others = set(words) - meaning.keys() - {"na"}
+    meaning |= dict.fromkeys(PASSED, 1) | dict.fromkeys(FAILED, 0)
     if "na" in words and others <= ADMITTED | {"a"}:  # face à « admis », NA dit « non admis »
         meaning |= {"a": 1, "na": 0}
     elif others <= {"0", "1", "true", "false", "vrai", "faux", "oui", "non"}:
         meaning["na"] = np.nan
     for (line, cell), word in zip(cells.items(), words):
         if word not in meaning:
-            hint = "0/1, oui/non, vrai/faux, ADM/AJ ; pour une note finale, précisez pass_mark"
-            raise refusal(line, column, cell, f"n'est pas un résultat connu ({hint})")
+            problem = (
+                "n'est pas un résultat connu (0/1, oui/non, vrai/faux, ADM/AJ) ; corrigez la ligne"
+                " ou, si OUTCOME est une note finale, écrivez par exemple PASS_MARK = 10"
+            )
+            raise refusal(line, column, cell, problem)
     return np.array([meaning[word] for word in words], dtype=float)
 
 
-def parse_cohorts(cells: dict[int, str], column: str, lines: np.ndarray) -> np.ndarray:
+def parse_final_grades(
+    cells: Column, column: str, pass_mark: float, max_grade: float | None
+) -> np.ndarray:
+    """Comme `parse_results`, pour une note finale ; un défaillant n'a pas validé."""
+    remedy = "écrivez PASS_MARK = None si OUTCOME est un résultat comme ADM/AJ"
+    final = parse_grades(cells, column, max_grade, remedy)
+    y = np.where(np.isnan(final), np.nan, final >= pass_mark)
+    y[[code(cell) in DEFAULTED for cell in cells.values()]] = 0
+    return y
+
+
+def parse_cohorts(cells: Column, column: str, lines: list[int]) -> np.ndarray:
     """Les promotions des lignes retenues, chacune sous la première graphie rencontrée."""
     spellings: dict[str, str] = {}
     for line in lines:
-        if not cells[line]:
-            raise ValueError(f"ligne {line}, colonne « {column} » : la promotion manque")
+        if not fold(cells[line]) or is_broken(cells[line]):
+            problem = "la promotion manque ; écrivez-la sur chaque ligne, ou bien COHORT = None"
+            raise ValueError(f"ligne {line}, colonne « {column} » : {problem}")
         spellings.setdefault(fold(cells[line]), cells[line])
     if len(spellings) > max(2, len(lines) / 2):  # sans doute des noms ou des numéros d'étudiant
-        raise ValueError(f"colonne « {column} » : trop de valeurs différentes pour des promotions")
+        raise ValueError(
+            f"colonne « {column} » : trop de valeurs différentes pour des promotions ; "
+            "nommez une autre colonne dans COHORT, ou écrivez COHORT = None"
+        )
     return np.array([spellings[fold(cells[line])] for line in lines])
 
 
-def labels_of(rows: list[Row], positions: list[int], n_columns: int) -> dict[int, str]:
-    """Ce que chaque ligne porte à gauche de ses notes (à défaut, ailleurs) : un nom, en général."""
-    first = min(positions[:n_columns])
-    others = [i for i in range(len(rows[0][1]) if rows else 0) if i not in positions]
-    chosen = [i for i in others if i < first] or [0, *others]
-    return {
-        line: anyascii("|".join(row[i] for i in chosen if row[i])).lower() for line, row in rows
-    }
-
-
-def is_statistic(labels: list[str], X: np.ndarray) -> np.ndarray:
-    """Repère par le calcul les synthèses à l'étiquette ambiguë : Max est aussi un prénom."""
-    words = np.array([label.rstrip("i.: ") for label in labels], dtype=object)
-    words[:-1][words[:-1] == ""] = "?"  # sans étiquette, seule la dernière ligne est suspecte
-    students = pd.DataFrame(X[~np.isin(words, ["min", "max", ""])])
-    found = np.zeros(len(X), dtype=bool)
-    for word, value in {"min": students.min(), "max": students.max(), "": students.mean()}.items():
-        found |= (words == word) & np.all(abs(X - value.to_numpy()) < 0.051, axis=1)
-    return found
+def check_students(lines: list[int], y: np.ndarray, doubtful: list[int], outcome: str) -> None:
+    """Refuse un doute sur une ligne retenue, ou des résultats dont on n'apprendrait rien."""
+    if unsettled := sorted(set(doubtful).intersection(lines)):
+        raise ValueError(
+            f"ligne {', '.join(map(str, unsettled[:10]))} : étudiant, ou ligne de synthèse "
+            "(moyenne, barème, coefficients) ? Supprimez une synthèse ; pour un étudiant, "
+            "écrivez son nom (pas « Moyenne » seul) et placez-le au milieu de sa promotion"
+        )
+    if not lines:
+        raise ValueError("aucune ligne complète : vérifiez COLUMNS et OUTCOME")
+    if len(set(y)) < 2:
+        raise ValueError(
+            f"colonne « {outcome} » : une seule classe, or il faut des admis et des ajournés ; "
+            "vérifiez OUTCOME, et PASS_MARK (None si OUTCOME n'est pas une note finale)"
+        )
 
 
 def read_grades(
@@ -130,35 +137,31 @@ def read_grades(
     Si `outcome` est une note finale, on valide à partir de `pass_mark`. Les absences et les
     lignes de synthèse sont écartées ; tout autre doute lève une ValueError qui le situe.
     """
-    columns = [columns] if isinstance(columns, str) else list(columns)
-    names = [*columns, outcome, *([cohort] if cohort else [])]
-    if not columns or len({fold(name) for name in names} - {""}) < len(names):
-        raise ValueError(f"il faut au moins une colonne de notes, et aucun nom en double : {names}")
+    path, settings = check_file(path), check_columns(columns, outcome, cohort)
+    check_mark("PASS_MARK", pass_mark)
+    check_mark("MAX_GRADE", max_grade)
+    columns = [name for name in settings if settings[name] == "COLUMNS"]
     try:
-        positions, rows = read_table(Path(path), names)
-        labels = labels_of(rows, positions, len(columns))
-        summaries = {line for line, label in labels.items() if SUMMARY.search(label)}
+        positions, rows = read_table(path, settings)
+        marks, group = positions[: len(columns) + 1], positions[-1] if cohort else -1
+        summaries, doubtful = find_summaries(rows, marks, group, has_results=pass_mark is None)
         rows = [row for row in rows if row[0] not in summaries]
-        cells = {name: {line: row[i] for line, row in rows} for name, i in zip(names, positions)}
-        X = np.column_stack([parse_grades(cells[name], name, max_grade) for name in columns])
+        cells = {name: {line: row[j] for line, row in rows} for name, j in zip(settings, positions)}
+        remedy = "retirez cette colonne de COLUMNS"
+        X = np.column_stack([parse_grades(cells[c], c, max_grade, remedy) for c in columns])
         if pass_mark is None:
             y = parse_results(cells[outcome], outcome)
         else:
-            final = parse_grades(cells[outcome], outcome, max_grade)
-            y = np.where(np.isnan(final), np.nan, final >= pass_mark)
-            y[[fold(cell) in DEFAULTED for cell in cells[outcome].values()]] = 0
+            y = parse_final_grades(cells[outcome], outcome, pass_mark, max_grade)
         lines = np.array([line for line, _ in rows], dtype=int)
-        summaries.update(lines[is_statistic([labels[line] for line, _ in rows], X)].tolist())
-        kept = ~(np.isnan(X).any(axis=1) | np.isnan(y) | np.isin(lines, list(summaries)))
-        if len(set(y[kept])) < 2:
-            found = "une seule classe" if kept.any() else "aucune ligne complète"
-            raise ValueError(
-                f"colonne « {outcome} » : {found}, or il faut des admis et des ajournés"
-            )
-        cohorts = parse_cohorts(cells[cohort], cohort, lines[kept]) if cohort else None
+        kept = ~(np.isnan(X).any(axis=1) | np.isnan(y))
+        check_students(lines[kept].tolist(), y[kept], doubtful, outcome)
+        cohorts = parse_cohorts(cells[cohort], cohort, lines[kept].tolist()) if cohort else None
     except ValueError as error:
-        raise ValueError(f"{Path(path).name}, {error}") from None
+        raise ValueError(f"{path.name}, {error}") from None
+    except PermissionError:
+        raise ValueError(f"{path.name} est protégé ou ouvert dans un tableur : fermez-le") from None
     left_out = dict.fromkeys(lines[~kept].tolist(), "absence ou case vide")
     left_out |= dict.fromkeys(summaries, "ligne de synthèse")
-    highest = np.array([highest_grade(grades, max_grade) for grades in X.T], dtype=float)
+    highest = np.array([highest_grade(cells[name], max_grade) for name in columns], dtype=float)
     return Grades(X[kept], y[kept].astype(int), cohorts, sorted(left_out.items()), highest, columns)

@@ -2,26 +2,19 @@
 
 import csv
 import io
-import re
-import zipfile
-from collections.abc import Iterator
-from functools import lru_cache
-from itertools import islice
+import math
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+from itertools import chain, islice
 from pathlib import Path
 
-import charset_normalizer
-from anyascii import anyascii
-from python_calamine import CalamineError, CalamineWorkbook
+from charset_normalizer import from_bytes
 
-MAX_MEGABYTES = 20  # et cinq fois plus pour un classeur, une fois décompressé
+from hax606x.cells import NO_GRADE, Row, code, fold, number
+
+MAX_MEGABYTES = 20
 MAX_HEADER_LINE = 100
-Row = tuple[int, list[str]]  # numéro de ligne, cellules
-
-
-@lru_cache(maxsize=4096)
-def fold(text: str) -> str:
-    """Forme de comparaison d'un texte : sans casse, accents, espaces ni tirets bas."""
-    return re.sub(r"[\s_]", "", anyascii(text)).lower()
+TEXTS, WORKBOOKS = (".csv", ".tsv", ".txt"), (".xlsx", ".xlsm", ".xls", ".ods")
 
 
 def text_rows(text: str, separator: str) -> Iterator[Row]:
@@ -37,69 +30,92 @@ def text_rows(text: str, separator: str) -> Iterator[Row]:
         raise ValueError(f"ligne {line} : guillemets mal placés ou jamais refermés") from None
 
 
-def readings(path: Path) -> dict[str, Iterator[Row]]:
-    """Les lectures possibles du fichier : une par feuille, ou une par séparateur."""
-    if path.suffix.lower() not in (".xlsx", ".xlsm", ".xls", ".ods"):
-        encodings = ["utf_8", "utf_16", "cp1252"]
-        text = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=encodings).best()
-        if text is None:
-            raise ValueError("ce n'est ni un fichier texte (CSV, TSV), ni un xlsx, xls ou ods")
-        if not str(text).strip():
-            raise ValueError("le fichier est vide")
-        return {separator: text_rows(str(text), separator) for separator in ";,\t|"}
-    try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                if sum(item.file_size for item in archive.infolist()) > 5e6 * MAX_MEGABYTES:
-                    raise ValueError(f"il dépasse {5 * MAX_MEGABYTES} Mo une fois décompressé")
-        book = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
-        sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
-            for name in book.sheet_names
-        }
-    except (CalamineError, zipfile.BadZipFile):
-        raise ValueError("classeur illisible : abîmé, protégé ou d'un autre format") from None
-    return {
-        name: enumerate(([str(c).strip().removesuffix(".0") for c in row] for row in sheet), 1)
-        for name, sheet in sheets.items()
-    }
+def readings(path: Path) -> Iterator[list[Iterator[Row]]]:
+    """Où chercher le tableau : par séparateur, ou par feuille, les masquées en dernier."""
+    if path.suffix.lower() in WORKBOOKS:
+        from hax606x.workbooks import read_sheets  # lent à importer, et inutile pour un CSV
+
+        for hidden in (False, True):
+            yield [iter(sheet) for sheet in read_sheets(path, hidden)]
+        return
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    # threshold : un tableau plein de tirets et de séparateurs passerait pour du charabia
+    text = from_bytes(path.read_bytes(), cp_isolation=encodings, threshold=10).best()
+    if text is None:
+        raise ValueError("GRADE_FILE n'est ni un fichier texte (CSV, TSV), ni un xlsx, xls ou ods")
+    if not str(text).strip():
+        raise ValueError("le fichier est vide")
+    yield [text_rows(str(text), separator) for separator in ";,\t|"]
 
 
-def read_table(path: Path, names: list[str]) -> tuple[list[int], list[Row]]:
-    """Renvoie la position des colonnes `names`, et les lignes non vides sous leur en-tête."""
-    if not path.is_file():
-        raise ValueError("fichier introuvable")
-    if not 0 < (size := path.stat().st_size) <= 1e6 * MAX_MEGABYTES:
-        raise ValueError(
-            f"le fichier dépasse {MAX_MEGABYTES} Mo" if size else "le fichier est vide"
+def missing_from(cells: list[str], names: Iterable[str]) -> list[str]:
+    """Ceux des noms que la ligne ne porte pas."""
+    present = set(map(fold, cells))
+    return [name for name in names if fold(name) not in present]
+
+
+def headings(top: list[Row], n_columns: int) -> list[Row]:
+    """Les lignes assez larges situées avant la première note : aucune n'est un étudiant."""
+    wide = [(line, cells) for line, cells in top if sum(map(bool, cells)) >= n_columns]
+    for i, (_, cells) in enumerate(wide):
+        if any(not math.isnan(number(c)) or code(c) in NO_GRADE for c in cells if c):
+            return wide[:i]
+    return []
+
+
+def no_header(tops: list[list[Row]], settings: dict[str, str]) -> str:
+    """Dit quels réglages nomment une colonne absente, et ce que l'en-tête a de plus proche."""
+    safe = [row for top in tops for row in headings(top, min(len(settings), 3))]
+    safe.sort(key=lambda row: -sum(map(bool, row[1])))
+    rows = chain(safe, [(0, [])], *tops)
+    line, cells = min(rows, key=lambda row: len(missing_from(row[1], settings)))
+    offered = {fold(cell): cell for cell in cells if cell} if (line, cells) in safe else {}
+    unclaimed = offered.keys() - set(map(fold, settings))
+    message = f"ligne {line}" if line else f"dans les {MAX_HEADER_LINE} premières lignes"
+    message += " : colonne introuvable"
+    for name in missing_from(cells, settings):
+        nearest = get_close_matches(fold(name), unclaimed, n=1, cutoff=0.5)
+        remedy = f"le plus proche est « {offered[nearest[0]]} »" if nearest else "recopiez-le"
+        message += (
+            f"\n- « {name} », dans {settings[name]}, n'est pas un nom de l'en-tête : {remedy}"
         )
-    wanted, found, errors = [fold(name) for name in names], {}, []
-    closest = names, 0  # les colonnes qui manquent à la meilleure ligne, et son numéro
-    for reading, rows in readings(path).items():
-        try:
-            for line, cells in islice(rows, MAX_HEADER_LINE):
-                header = [fold(cell) for cell in cells]
-                missing = [name for name in names if fold(name) not in header]
-                closest = min(closest, (missing, line), key=lambda pair: len(pair[0]))
-                if not missing:
-                    found[reading] = line, header, rows
-                    break
-        except ValueError as error:  # avec un mauvais séparateur, les guillemets tombent mal
-            errors.append(f" ; {error}")
-    if not found:
-        missing, line = closest
-        where = f"ligne {line}" if line else f"dans les {MAX_HEADER_LINE} premières lignes"
-        cause = errors[0] if errors and not line else ""
-        raise ValueError(f"{where} : colonne introuvable : « {' », « '.join(missing)} »{cause}")
-    if len(found) > 1:
-        raise ValueError(f"{len(found)} feuilles ont ces colonnes : réunissez-les en une seule")
+        if settings[name] == "COHORT":
+            message += " (s'il n'y a pas de promotions, écrivez COHORT = None)"
+    return message
 
-    ((line, header, rows),) = found.values()
-    for name in names:
+
+def find_header(path: Path, settings: dict[str, str]) -> tuple[Row, Iterator[Row]]:
+    """La première ligne qui porte toutes les colonnes, et les lignes qui la suivent."""
+    tops: list[list[Row]] = []
+    found, errors = [], []
+    for alternatives in readings(path):
+        for rows in alternatives:
+            tops.append([])
+            try:
+                for line, cells in islice(rows, MAX_HEADER_LINE):
+                    if not missing_from(cells, settings):
+                        found.append(((line, cells), rows))
+                        break
+                    tops[-1].append((line, cells))
+            except ValueError as error:  # avec un mauvais séparateur, les guillemets tombent mal
+                errors.append(error)
+        if len(found) > 1:
+            raise ValueError(f"{len(found)} feuilles ont ces colonnes : réunissez-les en une seule")
+        if found:
+            return found[0]
+    raise errors[0] if len(errors) == len(tops) > 0 else ValueError(no_header(tops, settings))
+
+
+def read_table(path: Path, settings: dict[str, str]) -> tuple[list[int], list[Row]]:
+    """La position des colonnes de `settings` {nom: réglage}, et les lignes sous leur en-tête."""
+    if path.stat().st_size > 1e6 * MAX_MEGABYTES:
+        raise ValueError(f"le fichier dépasse {MAX_MEGABYTES} Mo")
+    (line, cells), rows = find_header(path, settings)
+    header, wanted = [fold(cell) for cell in cells], [fold(name) for name in settings]
+    for name in settings:
         if header.count(fold(name)) > 1:
-            raise ValueError(f"ligne {line} : la colonne « {name} » est en double")
+            remedy = f"renommez celle que {settings[name]} ne désigne pas"
+            raise ValueError(f"ligne {line} : la colonne « {name} » est en double ; {remedy}")
     positions, body = [header.index(name) for name in wanted], []
     for line, cells in rows:
         if any(cells[len(header) :]):
@@ -107,7 +123,8 @@ def read_table(path: Path, names: list[str]) -> tuple[list[int], list[Row]]:
                 f"ligne {line} : plus de champs que de colonnes dans l'en-tête "
                 "(la virgule sert-elle à la fois de séparateur et de virgule décimale ?)"
             )
-        cells += [""] * (len(header) - len(cells))
-        if any(cells) and [fold(cells[i]) for i in positions] != wanted:  # en-tête répété
-            body.append((line, cells))
+        if any(cells):
+            cells += [""] * (max(positions) + 1 - len(cells))
+            if any(fold(cells[i]) != name for i, name in zip(positions, wanted)):  # en-tête répété
+                body.append((line, cells))
     return positions, body

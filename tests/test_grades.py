@@ -1,7 +1,7 @@
 import re
 import shutil
 import subprocess
-import zipfile
+import sys
 
 import numpy as np
 import pytest
@@ -58,28 +58,11 @@ def test_files_as_people_save_them(read, text, encoding):
     assert_clean(read(text, encoding))
 
 
-@pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
-def test_workbooks_saved_by_libreoffice(suffix):
-    assert_clean(read_grades(ROOT / f"tests/fixtures/grades.{suffix}", **NAMES), left_out=[7, 9])
-
-
-def test_the_table_is_found_on_its_sheet_but_not_chosen_among_two(tmp_path):
-    book, path = pytest.importorskip("openpyxl").Workbook(), tmp_path / "notes.xlsx"
-    sheet = book.create_sheet()
-    for line in CLEAN.splitlines():
-        sheet.append([{"ADM": True, "AJ": False}.get(cell, cell) for cell in line.split(";")])
-    book.save(path)
-    assert_clean(read_grades(path, **NAMES))
-    book.copy_worksheet(sheet)
-    book.save(path)
-    with pytest.raises(ValueError, match="2 feuilles"):
-        read_grades(path, **NAMES)
-
-
 @pytest.mark.parametrize(
     "pair",
     ["1/0", "1,0/0,0", "Oui/non", "VRAI/FAUX", "Admise/Ajourné", "validé/non validé", "A/NA",
-     "ADM/NA", "ADM/AJAC", "ADM/DEF"],
+     "ADM/NA", "ADM/AJAC", "ADM/DEF", "Validé(e)/Non validé(e)", "ADMC/Défaillant(e)",
+     "Admis session 2/Ajourné·e"],
 )  # fmt: skip
 def test_outcome_words(read, pair):
     words = dict(zip(["ADM", "AJ"], pair.split("/")))
@@ -90,6 +73,7 @@ def test_outcome_words(read, pair):
     ("row", "reason"),
     [
         *((f"Élève F;{mark};10;10", "absence") for mark in ["", "-", "ABI", "abj", "DEF", "DIS"]),
+        ("Élève F;Dispensé(e);10;10", "absence"),
         ("Élève F;10;10;", "absence"),
         ("Moyenne générale;10,9;10,3;10", "synthèse"),
         ("Écart-type;3,8;2;0", "synthèse"),
@@ -116,11 +100,14 @@ def test_rows_left_out(read, row, reason):
         (CLEAN + "F;9;9;NA", "ligne 6, colonne « Décision »"),
         (CLEAN + '"F;9;9;AJ\nG;9;9;AJ', "ligne 6 : guillemets"),
         (CLEAN.replace(";", ","), "ligne 2 : plus de champs"),
-        (CLEAN.replace("Géométrie", "Algèbre"), "ligne 1 : colonne introuvable : « Géométrie »"),
+        (CLEAN.replace("Géométrie", "Algèbre"), "ligne 1 : colonne introuvable\n- « Géométrie »"),
         (CLEAN.replace("Nom", "analyse"), "ligne 1 : la colonne « Analyse » est en double"),
         (CLEAN.replace("AJ", "ADM"), "une seule classe"),
         (CLEAN.splitlines()[0], "aucune ligne"),
-        (FINAL_GRADES, "pass_mark"),
+        (FINAL_GRADES, "PASS_MARK = 10"),
+        (CLEAN + "F;9;38;AJ", "MAX_GRADE"),
+        (CLEAN + "F;15 %;9;AJ", "ligne 6, colonne « Analyse » : .* % partout"),
+        (CLEAN + "F;9;9;Admis au rattrapage", "ligne 6, colonne « Décision »"),
         ("", "vide"),
         (" \n\n", "vide"),
     ],
@@ -130,7 +117,7 @@ def test_doubt_is_refused_and_located(read, text, message):
         read(text)
 
 
-@pytest.mark.parametrize("secret", ["Secret", "22000123"])
+@pytest.mark.parametrize("secret", ["Secret", "22000123", "abcd12", "e123", "4821"])
 @pytest.mark.parametrize("row", ["F;{};9;AJ", "F;9;9;{}", "{};9;9;AJ;9"])
 def test_errors_name_no_student(read, row, secret):
     with pytest.raises(ValueError, match="ligne 6") as error:
@@ -158,15 +145,9 @@ def test_another_scale(read):
     assert read(CLEAN + "F;9;38;AJ", max_grade=40).X[-1].tolist() == [9, 38]
 
 
-def test_limits_and_broken_workbooks(read, tmp_path):
+def test_size_limit(read):
     with pytest.raises(ValueError, match="20 Mo"):
         read(" " * 20_000_001)
-    with pytest.raises(ValueError, match="illisible"):
-        read(CLEAN, name="notes.xlsx")
-    with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("sheet.xml", bytes(100_000_001))
-    with pytest.raises(ValueError, match="décompressé"):
-        read_grades(tmp_path / "big.xlsx", **NAMES)
 
 
 def test_round_trip(read, rng):
@@ -191,3 +172,73 @@ def test_each_column_has_its_own_highest_grade(read):
     assert read(text).highest.tolist() == [24, 120]
     assert read(text, max_grade=80).highest.tolist() == [80, 80]
     assert read(text).columns == ["Analyse", "Géométrie"]
+
+
+def test_a_computed_mark_passes_despite_rounding_error(read):
+    assert_clean(read(FINAL_GRADES.replace(";10\n", ";9,999999999999998\n"), pass_mark=10))
+
+
+def test_percentages_are_out_of_100_however_low(read):
+    grades = read("Analyse;Géométrie;Décision\n12,5 %;5%;50\u202f%\n8 %;0;49 %", pass_mark=50)
+    assert grades.X.tolist() == [[12.5, 5], [8, 0]] and grades.y.tolist() == [1, 0]
+    assert grades.highest.tolist() == [120, 120]
+
+
+def test_a_windows_file_made_mostly_of_signs(read):
+    text = CLEAN.replace(";", "|") + "É|-|-|-\n" * 40
+    assert_clean(read(text, "cp1252"), left_out=range(6, 46))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"columns": ["Analise"]}, "« Analise », dans COLUMNS, .* est « Analyse »"),
+        ({"columns": "geo", "outcome": "décis."}, "(?s)« Géométrie ».*OUTCOME, .*« Décision »"),
+        ({"cohort": "promotion"}, "dans COHORT, .*COHORT = None"),
+        ({"cohort": "Nom"}, "COHORT = None"),
+        ({"pass_mark": 10}, "PASS_MARK = None"),
+        ({"pass_mark": "10"}, "PASS_MARK = '10' : .* sans guillemets"),
+        ({"pass_mark": (9, 5)}, "PASS_MARK .* point décimal"),
+        ({"max_grade": 0}, "MAX_GRADE = 0"),
+        ({"columns": [1, 2]}, "COLUMNS contient 1"),
+        ({"columns": None}, "COLUMNS contient None"),
+        ({"columns": []}, "COLUMNS doit nommer"),
+        ({"outcome": ["Décision"]}, "OUTCOME contient"),
+        ({"outcome": "analyse"}, "en double, dans COLUMNS puis OUTCOME"),
+    ],
+)
+def test_a_wrong_setting_is_named_with_its_remedy(read, options, message):
+    with pytest.raises(ValueError, match=message):
+        read(CLEAN, **options)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Analys;11,5;13;ADM\nB;7;9;AJ",
+        "Analys;ABI;ABI;DEF\nB;7;9;AJ",
+        "Nom;a;b;c\nAnalys;;;\nB;7;9;AJ",
+        "Matière;Analys;B;C\nGéométrie;7;9;12",
+    ],
+)
+def test_no_student_is_offered_as_a_column_name(read, text):
+    with pytest.raises(ValueError, match="introuvable") as error:
+        read(text)
+    assert "« Analys »" not in str(error.value)
+
+
+def test_a_wrong_path_lists_the_tables_nearby(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ["data/m1.xlsx", "data/README.md", "other/m2.csv"]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    with pytest.raises(ValueError, match=r'(?s)GRADE_FILE.*"other/m2.csv".*: "data/m1.xlsx"$'):
+        read_grades("other/m1.csv", **NAMES)
+    with pytest.raises(ValueError, match="GRADE_FILE doit être un chemin"):
+        read_grades(None, **NAMES)
+
+
+def test_the_import_is_light():
+    program = "import sys, hax606x.grades; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True)
+    assert not {"pandas", "openpyxl", "python_calamine"} & set(modules.split())
