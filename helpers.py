@@ -228,7 +228,7 @@ def rastrigin(point: ArrayLike, A: float = 1.0) -> Array:
 
 
 def rastrigin_grad(point: ArrayLike, A: float = 1.0) -> Array:
-    """Gradient de la fonction de Rastrigin : un tableau numpy de même forme que `point`."""
+    """Gradient de la fonction de Rastrigin en point = (x, y)."""
     point = np.asarray(point, dtype=float)
     return 2 * point + 2 * np.pi * A * np.sin(2 * np.pi * point)
 
@@ -240,7 +240,7 @@ def beale(theta: ArrayLike) -> Array:
 
 
 def beale_grad(theta: ArrayLike) -> Array:
-    """Gradient de la fonction de Beale : un tableau numpy de même forme que `theta`."""
+    """Gradient de la fonction de Beale en theta = (x, y)."""
     x, y = np.asarray(theta, dtype=float)
     u1, u2, u3 = y - 1, y * y - 1, y * y * y - 1
     r1, r2, r3 = 1.5 + x * u1, 2.25 + x * u2, 2.625 + x * u3

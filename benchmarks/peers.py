@@ -8,7 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 import torch
-from sklearn.linear_model import LogisticRegression, LogisticRegressionCV, SGDClassifier
+from sklearn.linear_model import LogisticRegression, SGDClassifier
 
 from helpers import Array
 
@@ -66,28 +66,16 @@ def fits(X: Array, y: Array, ridge: float) -> Peers:
     return {solver: partial(fit, solver) for solver in SOLVERS}
 
 
-def cross_validations(X: Array, y: Array, ridges: Array, folds: list[Array]) -> Peers:
-    """Le score de Brier de chaque pénalité (la log-loss de scikit-learn écrête les erreurs)."""
-    splits = [(np.delete(np.arange(len(y)), fold), fold) for fold in folds]
-
-    def fit(solver: str) -> Array:
-        model = LogisticRegressionCV(
-            Cs=1 / (ridges[::-1] * len(splits[0][0])), cv=splits, solver=solver, refit=False,
-            scoring="neg_brier_score", l1_ratios=[0], use_legacy_attributes=False, **ACCURACY,
-        )  # fmt: skip
-        return -model.fit(X, y).scores_.mean(axis=0).ravel()[::-1]
-
-    return {solver: partial(fit, solver) for solver in SOLVERS}
-
-
 def epochs(X: Array, y: Array, seed: int) -> Peers:
-    """Une époque de SGD, sans test d'arrêt ; SGDClassifier fait 1000 pas 1000 fois plus petits."""
+    """Dix époques de SGD, sans test d'arrêt ; SGDClassifier fait 1000 pas 1000 fois plus petits."""
 
     def with_torch() -> Array:
         theta = torch.zeros(61, dtype=torch.float64, requires_grad=True)
         optimizer = torch.optim.SGD([theta], lr=0.1)
         rows, labels = torch.from_numpy(X), torch.from_numpy(y)
-        for block in torch.from_numpy(np.random.default_rng(seed).permutation(len(y))).split(1000):
+        rng = np.random.default_rng(seed)
+        orders = (torch.from_numpy(rng.permutation(len(y))) for _ in range(10))
+        for block in (block for order in orders for block in order.split(1000)):
             optimizer.zero_grad()
             scores = theta[0] + rows.index_select(0, block) @ theta[1:]
             torch.nn.functional.binary_cross_entropy_with_logits(-scores, labels[block]).backward()
@@ -96,7 +84,7 @@ def epochs(X: Array, y: Array, seed: int) -> Peers:
 
     def with_sklearn() -> Array:
         options = {"penalty": None, "learning_rate": "constant", "eta0": 1e-4, "tol": None}
-        model = SGDClassifier("log_loss", max_iter=1, **options).fit(X, y)
+        model = SGDClassifier("log_loss", max_iter=10, **options).fit(X, y)
         return -np.append(model.intercept_, model.coef_)
 
     return {"torch": with_torch, "SGDClassifier": with_sklearn}

@@ -8,21 +8,16 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import nbformat.v4
 import numpy as np
 import pandas as pd
 
 import helpers as h
-from benchmarks import peers
+from benchmarks import interfaces, peers
 from hax606x import evaluation
-from hax606x.explorer import Explorer, Problem
 from hax606x.grades import read_grades
-from hax606x.notebooks import EXAM, LAB, execute, read
 
 rng = np.random.default_rng()
 RASTRIGIN = h.rastrigin, h.rastrigin_grad
-BASELINE = """import matplotlib.pyplot, numpy, pandas, scipy.optimize, torch
-torch.optim.SGD([torch.zeros(1)], lr=0.1)"""
 
 
 def seconds(work: Callable, repeat: int = 5) -> float:
@@ -47,16 +42,16 @@ def dataset(n: int) -> tuple[h.Array, h.Array]:
 
 
 def descend(start: h.Array, steps: h.Array) -> h.Array:
-    """Un départ : tous les pas, chemin gardé. Plusieurs : arrêt par défaut, arrivées seules."""
-    options: dict = {"eps": 0} if start.ndim == 1 else {"keep_path": False}
-    return h.gradient_descent(*RASTRIGIN, start, steps, **options).iterates[-1]
+    """Un départ : tous les pas, chemin gardé. Plusieurs : les arrivées seules."""
+    if start.ndim == 2:
+        return h.end_points(h.rastrigin_grad, start, steps)
+    return h.gradient_descent(*RASTRIGIN, start, steps, eps=0).iterates[-1]
 
 
-def epoch(X: h.Array, y: h.Array, seed: int = 0) -> h.Array:
-    """Une époque par blocs de 1000 lignes."""
-    options: dict = {"n_batches": len(y) // 1000, "rng": np.random.default_rng(seed)}
-    problem = h.logistic_loss, h.logistic_grad, np.zeros(61), [0.1]
-    return h.sgd(*problem, data=(X, y), keep_path=False, **options).iterates[-1]
+def epochs(X: h.Array, y: h.Array, seed: int = 0) -> h.Array:
+    """Dix époques, par blocs de 1000 lignes."""
+    problem = h.logistic_loss, h.logistic_grad, np.zeros(61), [0.1] * 10
+    return h.sgd(*problem, data=(X, y), n_batches=len(y) // 1000, rng=seed).iterates[-1]
 
 
 def races() -> None:
@@ -74,40 +69,16 @@ def races() -> None:
     for X, y in (sonar, dataset(100_000)):
         ours = partial(h.fit_logistic, X, y, 0.01)
         race(f"ajustement, {len(y)} × 60", ours, peers.fits(X, y, 0.01), 1e-5)
-    for X, y in (sonar, dataset(13 * 400)):
-        grid = X, y, np.logspace(-4, 1, 16), evaluation.random_folds(len(y), 13, rng)
-
-        def losses(grid: tuple = grid) -> h.Array:
-            scores = evaluation.held_out_scores(h.fit_logistic, *grid, lambda _: np.asarray)
-            return np.mean((h.probability(scores) - grid[1]) ** 2, axis=1)
-
-        race(f"13 plis × 16 λ, {len(y)} × 60", losses, peers.cross_validations(*grid), 1e-4)
-    for n in (100_000, 1_000_000):
+    for n in (30_000, 300_000):
         problem = *dataset(n), int(rng.integers(2**31))
-        race(f"époque de SGD, {n} × 60", partial(epoch, *problem), peers.epochs(*problem), 0.1)
-
-
-def interfaces() -> None:
-    """Run All, noyau compris, et un rafraîchissement de l'explorateur."""
-    baseline = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(BASELINE)])
-    base, *times = (
-        seconds(partial(execute, notebook, Path.cwd(), lambda _: None), 3)
-        for notebook in (baseline, read(Path(EXAM)), read(Path(LAB)))
-    )
-    for name, time in zip((EXAM, LAB), times):
-        print(f"{name} : {time:.1f} s, {time / base:.1f} fois les imports seuls ({base:.1f} s)")
-    for name, functions in {"Beale": (h.beale, h.beale_grad), "Rastrigin": RASTRIGIN}.items():
-        problems, schedules = {name: Problem(*functions, (0, 0), 5.5)}, {"": h.constant_schedule}
-        explorer = Explorer(problems, {"Nesterov": h.nesterov}, schedules)
-        print(f"explorateur, {name} : {seconds(explorer.redraw):.2f} s")
+        race(f"10 époques, {n} × 60", partial(epochs, *problem), peers.epochs(*problem), 0.1)
 
 
 def growth(folder: Path) -> None:
     """Ce que coûtent dix fois plus de départs, de pas ou de lignes."""
 
     def starts(n: int, n_steps: int = 500) -> Callable:
-        problem = *RASTRIGIN, rng.uniform(-5, 5, (2, n)), np.full(n_steps, 0.1)
-        return partial(h.gradient_descent, *problem, keep_path=False)
+        return partial(descend, rng.uniform(-5, 5, (2, n)), np.full(n_steps, 0.1))
 
     def grade_file(n: int) -> Callable:
         rows = [f"e{i};{a:.2f};{b:.2f};{i % 2}" for i, (a, b) in enumerate(20 * rng.random((n, 2)))]
@@ -117,7 +88,7 @@ def growth(folder: Path) -> None:
     for name, make, size in [
         ("départs", starts, 3000),
         ("pas", partial(starts, 3000), 200),
-        ("lignes de SGD (données : 48 → 480 Mo)", lambda n: partial(epoch, *dataset(n)), 100_000),
+        ("lignes de SGD (données : 48 → 480 Mo)", lambda n: partial(epochs, *dataset(n)), 100_000),
         ("lignes de read_grades", grade_file, 10_000),
     ]:
         times, peaks = [], []
@@ -133,6 +104,6 @@ def growth(folder: Path) -> None:
 if __name__ == "__main__":
     print(f"{os.cpu_count()} cœurs\n| travail | nous | temps du pair / le nôtre |\n|---|---|---|")
     races()
-    interfaces()
     with TemporaryDirectory() as scratch:
         growth(Path(scratch))
+        interfaces.report(Path(scratch) / "tp", seconds)

@@ -15,13 +15,19 @@ def fingerprint(notebook: NotebookNode) -> str:
     return digest(json.dumps([(cell.source, cell.get("attachments")) for cell in notebook.cells]))
 
 
-def is_untouched_copy(path: Path) -> bool:
-    """Ce fichier a-t-il été écrit par `rendu`, et jamais modifié depuis ?"""
+def fingerprints(path: Path) -> tuple[str, str | None]:
+    """L'empreinte d'un fichier, et celle qu'il avait si c'est `rendu` qui l'a écrit."""
     try:
         notebook = read(path)
     except ValueError:
-        return False
-    return notebook.metadata.get("handed_in") == fingerprint(notebook)
+        return str(path), None  # illisible, il ne ressemble à aucun autre
+    return fingerprint(notebook), notebook.metadata.get("handed_in")
+
+
+def is_untouched_copy(path: Path) -> bool:
+    """Ce fichier a-t-il été écrit par `rendu`, et jamais modifié depuis ?"""
+    now, when_written = fingerprints(path)
+    return now == when_written
 
 
 def is_exam(path: Path) -> bool:
@@ -31,7 +37,7 @@ def is_exam(path: Path) -> bool:
 
 
 def find_exam(folder: Path, own_name: str) -> Path:
-    """Le seul examen du dossier, ou celui qui porte le bon nom s'il est le dernier enregistré."""
+    """La dernière version enregistrée, si elle est la seule ou si elle porte le bon nom."""
     exams = [path for path in folder.glob("*.ipynb") if path.is_file() and is_exam(path)]
     exams = [path for path in exams if not is_untouched_copy(path)] or exams
     exams.sort(key=lambda path: path.stat().st_mtime, reverse=True)
@@ -40,12 +46,14 @@ def find_exam(folder: Path, own_name: str) -> Path:
             "l'examen n'est pas dans ce dossier : placez-vous dans celui des notebooks, "
             "ou créez-le avec « hax606x init DOSSIER »"
         )
-    if len(exams) > 1 and exams[0].name.lower() != own_name.lower():
+    latest = [path for path in exams if fingerprints(path)[0] == fingerprints(exams[0])[0]]
+    named = [path for path in latest if path.name.lower() == own_name.lower()]
+    if not named and len(latest) < len(exams):
         choices = "".join(f'\n  --notebook "{path.name}"' for path in exams)
         raise ValueError(
             f"lequel rendre ? Ajoutez l'un de ces choix (le plus récent d'abord) :{choices}"
         )
-    return exams[0]
+    return (named or latest)[0]
 
 
 def set_aside(path: Path) -> Path:

@@ -102,7 +102,7 @@ class Explorer:
     def draw(self, f: Callable, problem: Problem, run: Any, color: str) -> None:
         """À gauche la trajectoire, à droite l'écart au minimum global."""
         left, right, bound = self.left, self.right, problem.bound
-        for artist in [*left.lines, *left.collections, *right.lines]:
+        for artist in [*left.lines, *left.images, *right.lines]:
             artist.remove()  # bien plus rapide que de refaire les axes
         points, best = run.iterates, problem.minimizer
         if len(best) == 2:

@@ -27,13 +27,11 @@ def draw_levels(
     ax: Axes, f: Callable, radius: float, center: tuple = (0, 0), names: tuple = ("x", "y")
 ) -> None:
     """Trace en gris les niveaux de f sur un carré (plus sombre : plus haut)."""
-    grid = np.array(np.meshgrid(*(np.linspace(c - radius, c + radius, 121) for c in center)))
-    heights = f(grid)
-    heights = np.sqrt(heights - heights.min())  # la racine resserre les niveaux près du fond
-    levels = ax.contourf(*grid, heights, 14, cmap="Greys", vmax=1.7 * heights.max())
-    levels.set(edgecolor="darkgrey", linewidth=0.3, antialiased=True)
-    ax.set(xlabel=names[0], ylabel=names[1], aspect="equal")
-    ax.axis((grid[0].min(), grid[0].max(), grid[1].min(), grid[1].max()))
+    grid = np.array(np.meshgrid(*(np.linspace(c - radius, c + radius, 241) for c in center)))
+    heights, box = f(grid), (grid[0].min(), grid[0].max(), grid[1].min(), grid[1].max())
+    shades = np.sqrt(heights - heights.min())  # la racine resserre les niveaux près du fond
+    ax.imshow(shades, plt.get_cmap("Greys", 14), alpha=0.6, origin="lower", extent=box)
+    ax.set(xlabel=names[0], ylabel=names[1], xlim=box[:2], ylim=box[2:])
 
 
 def draw_path(ax: Axes, points: np.ndarray, color: str, label: str | None = None) -> None:

@@ -56,6 +56,7 @@ def hand_in(
     write(notebook, target)
     for question in blank_questions(notebook):
         say(f"Reste à compléter : {question}")
-    for question in waiting:
-        say(f"Rendu sans résultat, faute d'une fonction : {question}")
+    if waiting:
+        numbers = " ; ".join(question.partition(".")[0] for question in waiting)
+        say(f"Faute de ces fonctions, des cellules sont rendues sans être exécutées : {numbers}")
     return target

@@ -14,8 +14,8 @@ LINE_LENGTH = 100
 def plain_signature(function: ast.FunctionDef, lines: list[str]) -> str:
     """La signature sans ses annotations, qui serviraient peu à un étudiant."""
     text = "\n".join(lines[function.lineno - 1 : function.body[0].lineno - 1])
-    for argument in function.args.args + function.args.kwonlyargs:
-        if argument.annotation:
+    for argument in ast.walk(function.args):
+        if isinstance(argument, ast.arg) and argument.annotation:
             typed = f"{argument.arg}: {ast.unparse(argument.annotation)}"
             text = text.replace(f"{typed} = ", f"{argument.arg}=").replace(typed, argument.arg)
     text = re.sub(r" -> .*?:", ":", text)

@@ -1,6 +1,7 @@
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from numpy.testing import assert_allclose, assert_array_equal
@@ -11,6 +12,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 PARABOLA = (lambda t: 1 + t**2, lambda t: 2 * t)
 BEALE = (h.beale, h.beale_grad)
 LOGISTIC = (h.logistic_loss, h.logistic_grad)
+MEAN = (lambda t, x: np.mean((t - x) ** 2), lambda t, x: 2 * np.mean(t - x))
 both = pytest.mark.parametrize("method", [h.gradient_descent, h.nesterov])
 
 
@@ -66,28 +68,67 @@ def test_nan_is_a_divergence(method):
     assert run.status == "diverged" and np.isfinite(run.iterates).all()
 
 
+def test_a_random_gradient_is_not_a_divergence(rng):
+    A = rng.normal(size=(20, 3))
+    for noise in (0, 0.1):  # without noise, one sample's gradient can vanish before the others'
+        b = A @ [1, 2, 3] + noise * rng.normal(size=20)
+
+        def grad(w, b=b):
+            i = rng.integers(20)
+            return (A[i] @ w - b[i]) * A[i]
+
+        run = h.gradient_descent(
+            lambda w, b=b: np.mean((A @ w - b) ** 2), grad, [0] * 3, [0.05] * 2000
+        )
+        assert run.status != "diverged" and np.allclose(run.iterates[-1], [1, 2, 3], atol=0.2)
+
+
+@pytest.mark.parametrize(("rise", "status"), [(1.9e6, "maxiter"), (2.1e6, "diverged")])
+def test_divergence_is_a_millionfold_rise_of_one_plus_f(rise, status):
+    assert h.gradient_descent(lambda t: t, lambda t: -1, 1, [rise]).status == status
+
+
+def test_a_deep_fall_is_not_a_divergence():
+    run = h.gradient_descent(lambda t: t * (t - 2e6), lambda t: 2 * t - 2e6, 0, [0.1] * 20)
+    assert run.status == "maxiter" and run.values[-1] < -9e11
+
+
 @both
-@pytest.mark.parametrize("keep_path", [True, False])
-def test_stacked_starts_run_as_if_alone(method, keep_path, rng):
-    starts = np.column_stack([rng.uniform(-3, 3, (2, 6)), (3, 0.5), (2.9, 0.5), (4, 4)])
-    before, steps = starts.copy(), [0.01] * 400
-    stacked = method(*BEALE, starts, steps, eps=1e-2, keep_path=keep_path)
+def test_a_matrix_is_one_point(method, rng):
+    target, start = rng.normal(size=(4, 3)), np.zeros((4, 3))
+    run = method(
+        lambda W: np.sum((W - target) ** 2), lambda W: 2 * (W - target), start, [0.2] * 500
+    )
+    assert run.status == "converged" and run.values.ndim == 1 and not start.any()
+    assert_allclose(run.iterates[-1], target, atol=1e-6)
+
+
+@both
+def test_lists_and_pandas_objects_work_as_arrays(method):
+    run = method(sum, lambda x: [1, 2], pd.Series([0, 0]), pd.Series([1], index=[7]))
+    assert run.iterates.tolist() == [[0, 0], [-1, -2]]
+
+
+@pytest.mark.parametrize("momentum", [0, 0.6])
+def test_end_points_follow_the_closed_form(momentum, rng):
+    starts, lr = rng.normal(size=(2, 5)), rng.uniform(0.01, 0.4)
+    before, shrink = starts.copy(), 1 - 2 * lr
+    step = [[shrink, -momentum * shrink], [2 * lr, momentum * shrink]]  # acts on (θ, v)
+    ends = h.end_points(lambda x: 2 * x, starts, [lr] * 20, momentum=momentum)
+    assert_allclose(ends, np.linalg.matrix_power(step, 20)[0, 0] * before)
     assert_array_equal(starts, before)
-    for i, start in enumerate(starts.T):
-        alone = method(*BEALE, start, steps, eps=1e-2, keep_path=keep_path)
-        assert (stacked.status[i], stacked.n_steps[i]) == (alone.status, alone.n_steps)
-        assert_array_equal(stacked.iterates[: len(alone.iterates), :, i], alone.iterates)
-        assert_array_equal(stacked.iterates[-1, :, i], alone.iterates[-1])
-        if alone.status == "converged":
-            assert np.linalg.norm(h.beale_grad(alone.iterates[-1])) <= 1e-2
+
+
+def test_end_points_are_not_finite_where_a_start_blew_up():
+    ends = h.end_points(h.beale_grad, [[1, 4], [1, 4]], [0.01] * 5000)
+    assert np.allclose(ends[:, 0], [3, 0.5]) and not np.isfinite(ends[:, 1]).any()
+    with pytest.raises(ValueError, match="starts"):
+        h.end_points(h.beale_grad, [1, 1], [0.01])
 
 
 def test_nesterov_visits_torchs_look_ahead_points(rng):
-    start, asked = rng.uniform(0, 1, 2), []
-    iterates, _ = h.nesterov(
-        h.beale, lambda x: asked.append(x) or h.beale_grad(x), start, [0.002] * 50
-    )
-    assert len(asked) <= 52, "one gradient a step"
+    start = rng.uniform(0, 1, 2)
+    iterates, _ = h.nesterov(*BEALE, start, [0.002] * 50)
     point = torch.tensor(start)
     optimizer = torch.optim.SGD([point], lr=0.002, momentum=0.9, nesterov=True)
     for previous, current in zip(iterates, iterates[1:]):
@@ -105,8 +146,10 @@ def test_nesterov_visits_torchs_look_ahead_points(rng):
         ({"lr_scheduler_values": 0.1}, "liste"),
         ({"x_init": [np.nan, 0]}, "x_init"),
         ({"grad": lambda x: 1.0}, "forme"),
-        ({"f": lambda x: x}, "une valeur par point"),
+        ({"x_init": np.ones((2, 3))}, "end_points"),
+        ({"x_init": ["a", 0]}, "x_init"),
         ({"eps": -1}, "eps"),
+        ({"eps": "1e-6"}, "eps"),
     ],
 )
 def test_nonsense_is_named(method, change, cause):
@@ -115,14 +158,39 @@ def test_nonsense_is_named(method, change, cause):
         method(**good | change)
 
 
-@both
-def test_memory_does_not_grow_with_the_steps(method):
+@pytest.mark.parametrize("value", [-0.1, 1, np.nan, None])
+def test_momentum_and_decay_stay_below_one(value):
+    with pytest.raises(ValueError, match="momentum"):
+        h.nesterov(*BEALE, (1, 1), [0.01], momentum=value)
+    with pytest.raises(ValueError, match="momentum"):
+        h.end_points(h.beale_grad, [[1], [1]], [0.01], momentum=value)
+    with pytest.raises(ValueError, match="decay"):
+        h.rmsprop(*MEAN, 0, [0.1], data=([1, 2],), n_batches=1, rng=0, decay=value)
+
+
+def test_memory_does_not_grow_with_the_steps():
     starts = np.linspace(1, 2, 2000).reshape(2, -1)
     short, long = (
-        peak_bytes(lambda s=steps: method(*BEALE, starts, s, keep_path=False))
+        peak_bytes(lambda s=steps: h.end_points(h.beale_grad, starts, s))
         for steps in (np.full(20, 1e-6), np.full(1000, 1e-6))
     )
     assert long < 1.2 * short
+
+
+@pytest.mark.parametrize("method", [h.sgd, h.rmsprop])
+def test_a_seed_stands_for_its_generator(method):
+    problem, data = (*MEAN, 5, [0.1] * 3), (np.arange(9),)
+    seeded = method(*problem, data=data, n_batches=3.0, rng=0)
+    expected = method(*problem, data=data, n_batches=3, rng=np.random.default_rng(0))
+    assert_array_equal(seeded.iterates, expected.iterates)
+    with pytest.raises(ValueError, match="rng"):
+        method(*problem, data=data, n_batches=3, rng=0.5)
+
+
+def test_a_standstill_is_not_a_convergence():
+    run = h.sgd(*MEAN, 5, [0, 0, 0.5, 0.5], data=([1, 3],), n_batches=1, rng=0)
+    assert run.status == "converged" and run.iterates[-1] == 2
+    assert h.sgd(*MEAN, 5, [0], data=([1, 3],), n_batches=1, rng=0).status == "maxiter"
 
 
 def test_one_batch_is_gradient_descent(rng):
@@ -161,10 +229,8 @@ def test_rmsprop_follows_its_formula(rng):
 
 
 def test_sgd_blow_up(rng):
-    run = h.sgd(
-        lambda t, x: np.mean((t - x) ** 2), lambda t, x: 2 * np.mean(t - x), 5, [50] * 9,
-        data=(rng.normal(size=200),), n_batches=int(rng.integers(1, 200)), rng=rng,
-    )  # fmt: skip
+    data, n_batches = (rng.normal(size=200),), rng.integers(1, 200)
+    run = h.sgd(*MEAN, 5, [50] * 9, data=data, n_batches=n_batches, rng=rng)
     assert run.status == "diverged" and np.isfinite(run.values).all()
 
 

@@ -1,4 +1,6 @@
+import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -6,19 +8,22 @@ import sys
 import pytest
 from conftest import ROOT
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.validator import iter_validate
 
-from hax606x import notebooks
-from hax606x.__main__ import COURSE_FILES
-from hax606x.handin import file_name, hand_in
+from hax606x import execution
+from hax606x.claims import OUTDATED
+from hax606x.course import COURSE_FILES
+from hax606x.handin import hand_in
+from hax606x.identity import file_name
 from hax606x.notebooks import EXAM, read, write
 
 COMMAND = [sys.executable, "-m", "hax606x"]
 
 
-def cli(folder, *arguments):
-    environment = os.environ | {"PYTHONPATH": str(ROOT), "PYTHONUTF8": "1"}
+def cli(folder, *arguments, encoding="utf-8"):
+    environment = os.environ | {"PYTHONPATH": str(ROOT), "PYTHONIOENCODING": encoding}
     return subprocess.run(
-        [*COMMAND, *arguments], cwd=folder, env=environment, capture_output=True, encoding="utf-8"
+        [*COMMAND, *arguments], cwd=folder, env=environment, capture_output=True, encoding=encoding
     )
 
 
@@ -29,6 +34,17 @@ def small_exam(code, **metadata):
         new_code_cell(code, metadata=metadata),
     ]
     return new_notebook(cells=cells, metadata={"kernelspec": {"name": "mine", "display_name": ""}})
+
+
+@pytest.fixture
+def handed_in(tmp_path):
+    """Saves a notebook, hands it in, and reads the copy."""
+
+    def handed_in(notebook, last_name="B"):
+        write(notebook, tmp_path / EXAM)
+        return read(hand_in(tmp_path / EXAM, "A", last_name, tmp_path / "rendu", True, print))
+
+    return handed_in
 
 
 @pytest.mark.parametrize(
@@ -43,7 +59,7 @@ def test_file_name(first, last, expected):
     assert file_name(first, last) == f"tp_final_HAX606X_{expected}.ipynb"
 
 
-@pytest.mark.parametrize("name", ["", "  ", "..", "a/b", "a\\b", "a" * 101])
+@pytest.mark.parametrize("name", ["", "  ", "..", "a/b", "a\\b", "a" * 101, "Nom", "NOM"])
 def test_bad_names_are_refused(name):
     with pytest.raises(ValueError, match="nom"):
         file_name("A", name)
@@ -60,14 +76,24 @@ def test_the_real_exam_runs_alone_and_keeps_edits(tmp_path):
     text = path.read_text(encoding="utf-8")
     assert path.name == "tp_final_HAX606X_Ae-Bb_Cc.ipynb"
     assert "Graine : 6" in text and "mine [] …" in text and "image/png" in text
-    assert "Attention" not in read(path).cells[1].outputs[0].text
+    assert read(path).cells[0].source.endswith("HAX606X\n\n**Copie de** Aé Bb Cc")
+    assert "Pour rendre" not in text and not read(path).cells[1].outputs
     assert not [folder for folder in (tmp_path, ROOT, sys.prefix) if str(folder) in text]
     assert (tmp_path / EXAM).read_bytes() == before
 
 
-def test_a_name_stays_text(tmp_path):
-    name = "a\"'; raise SystemExit #\n{1} $x"
-    result = read(hand_in(small_exam("print(NOM)"), "A", name, tmp_path, False, print))
+def test_an_exam_saved_in_format_1_is_handed_in(format_1):
+    assert cli(format_1, "rendu", "Aa", "Bb").returncode == 0
+    copy, saved = read(format_1 / "rendu" / file_name("Aa", "Bb")), read(format_1 / EXAM)
+    assert [cell.source for cell in copy.cells[2:]] == [cell.source for cell in saved.cells[2:]]
+    assert "**Copie de** Aa Bb" in copy.cells[0].source and "Graine : 4" in str(copy.cells)
+
+
+def test_a_name_stays_text(handed_in):
+    name, exam = "a\"'; raise SystemExit #\n{1} $x <b>", small_exam("print(NOM)")
+    exam.cells[1].source = "**Pour rendre ce travail** : ..."
+    result = handed_in(exam, name)
+    assert result.cells[1].source.endswith("{1} &#36;x &#60;b&#62;")
     assert result.cells[2].outputs[0].text == name + "\n"
     assert result.metadata.kernelspec.name == "python3"
 
@@ -78,28 +104,63 @@ def test_a_name_stays_text(tmp_path):
         ("1 / 0", "ZeroDivisionError"),
         ("while True: pass", "une cellule tourne"),
         ("import os; os._exit(1)", "le noyau"),
-        ("import hax606x", "ModuleNotFoundError"),
+        ("__import__('hax606x')", "ModuleNotFoundError"),
+        ("from helpers import beale", "le correcteur ne reçoit que le notebook"),
+        ("%matplotlib inline\nimport os, sklearn.svm", "le correcteur n'a peut-être pas sklearn"),
+        ("from ipywidgets import interact", "un widget"),
+        ("from_startup_file", "NameError"),
+        (f"print({OUTDATED!r}, 'x')", "Avec ces valeurs"),
         (f"open({str(ROOT / 'helpers.py')!r})", "le chemin"),
     ],
 )
-def test_a_failure_names_its_question_and_writes_nothing(tmp_path, monkeypatch, code, cause):
-    monkeypatch.setattr(notebooks, "CELL_TIMEOUT", 3 if "while" in code else 60)
+def test_a_failure_names_its_question(handed_in, tmp_path, monkeypatch, code, cause):
+    startup = tmp_path / "ipython/profile_default/startup/mine.py"
+    startup.parent.mkdir(parents=True)
+    startup.write_text("from_startup_file = 1")
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    monkeypatch.setenv("PYTHONSTARTUP", str(startup))
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    monkeypatch.setattr(execution, "CELL_TIMEOUT", 2 if "while" in code else 60)
     monkeypatch.chdir(ROOT)
-    exam = small_exam(code, tags=["skip-execution", "raises-exception"])
     with pytest.raises(ValueError, match=f"^Q7. Descente : {cause}"):
-        hand_in(exam, "A", "B", tmp_path, False, print)
-    assert not list(tmp_path.iterdir())
+        handed_in(small_exam(code, tags=["skip-execution", "raises-exception"]))
+    assert not (tmp_path / "rendu").exists()
 
 
-def test_only_force_replaces_a_file(tmp_path):
-    write(small_exam("print('new')"), tmp_path / EXAM)
-    target, arguments = tmp_path / file_name("A", "B"), ["rendu", "A", "B", "--output-dir", "."]
-    target.write_text("old")
-    refused = cli(tmp_path, *arguments)
-    assert refused.returncode == 1 and "--force" in refused.stderr and target.read_text() == "old"
-    assert cli(tmp_path, *arguments, "--force").returncode == 0
-    assert read(target).cells[2].outputs[0].text == "new\n"
+def test_images_are_embedded_or_named(handed_in, tmp_path):
+    (tmp_path / "my plot (1).png").write_bytes(b"picture")
+    (tmp_path / "a.png").write_bytes(b"picture")
+    exam = small_exam("1")
+    exam.cells[1].source = (
+        '![a](a.png) ![](./a.png "titre") ![b](<my plot (1).png>) ![c](my%20plot%20(1).png)\n'
+        "<img width=9 src='a.png'> ![d][e] `![](code.png)` ![](https://example.org/a.png)\n\n"
+        "[e]: a.png"
+    )
+    cell = handed_in(exam).cells[1]
+    names = re.findall(r"attachment:([\w.]+)", cell.source)
+    assert [cell.attachments[name] for name in names] == [{"image/png": "cGljdHVyZQ=="}] * 6
+    assert "`![](code.png)` ![](https://example.org/a.png)" in cell.source
+    exam.cells[1].source = "### Q2\n![](gone.png)"
+    with pytest.raises(ValueError, match="Q2 : l'image gone.png est introuvable"):
+        handed_in(exam)
+
+
+def test_a_file_from_another_editor_on_a_windows_console(tmp_path):
+    exam = small_exam("1")
+    exam.cells[1].update(source="### Q9. Le pas γ", outputs=[], id=exam.cells[0].id)
+    exam.nbformat_minor = 2
+    (tmp_path / EXAM).write_text(json.dumps(exam), encoding="utf-8-sig")
+    result = cli(tmp_path, "rendu", "A", "B", encoding="cp1252")
+    assert result.returncode == 0 and "Q9. Le pas" in result.stdout and not result.stderr
+    copy = json.loads((tmp_path / "rendu" / file_name("A", "B")).read_bytes())
+    assert not list(iter_validate(copy)) and len({cell["id"] for cell in copy["cells"]}) == 3
+
+
+@pytest.mark.parametrize(
+    ("words", "hint"), [(["Prénom", "Nom"], "remplacez"), (["Aa", "de", "Bb"], "guillemets")]
+)
+def test_a_mistyped_name(tmp_path, words, hint):
+    assert hint in cli(tmp_path, "rendu", *words).stderr
 
 
 @pytest.mark.skipif(os.name == "nt", reason="POSIX signals")

@@ -4,13 +4,14 @@ import shutil
 import site
 import subprocess
 import sys
+import tarfile
 import venv
 import zipfile
 
 import pytest
 from conftest import ROOT
 
-from hax606x.__main__ import COURSE_FILES
+from hax606x.course import COURSE_FILES
 from hax606x.notebooks import LAB
 
 pytestmark = pytest.mark.acceptance
@@ -25,9 +26,14 @@ def test_installed_command(tmp_path, route):
     checkout, python = tmp_path / "checkout", tmp_path / "env/bin/python"
     shutil.copytree(ROOT, checkout, ignore=shutil.ignore_patterns(".venv", ".git", ".*_cache"))
     (checkout / "data/private.csv").write_text("not to be shipped")
+    for private in ("private.xlsx", "tp_final_HAX606X_private_copy.ipynb", "hax606x/private.csv"):
+        (checkout / private).write_text("not to be shipped")
     target = str(checkout)
     if route == "wheel":
+        (checkout / ".gitignore").unlink()
         call(checkout, sys.executable, "-m", "build", "--outdir", tmp_path)
+        with tarfile.open(*tmp_path.glob("*.tar.gz")) as sdist:
+            assert not [name for name in sdist.getnames() if "private" in name]
         (target,) = tmp_path.glob("*.whl")
         assert not [name for name in zipfile.ZipFile(target).namelist() if "private" in name]
     elif route == "git":
@@ -48,7 +54,20 @@ def test_installed_command(tmp_path, route):
     call(tmp_path, command, "init", work)
     files = {path.relative_to(work).as_posix() for path in work.rglob("*") if path.is_file()}
     assert files == set(COURSE_FILES)
+    call(tmp_path, command, "init", "blank", "--exercices")
+    assert "nesterov : à compléter" in (tmp_path / "blank" / LAB).read_text()
     if route == "wheel":
         call(work, command, "rendu", "Aa", "Bb")
         assert "Graine : 4" in (work / "rendu/tp_final_HAX606X_Aa_Bb.ipynb").read_text()
         call(work, python, "-m", "pytest", "--nbval", "--nbval-current-env", LAB)
+
+
+def test_make_checks_python_before_it_creates_anything(tmp_path):
+    for name in ("Makefile", "requirements.txt"):
+        shutil.copy(ROOT / name, tmp_path)
+    old = tmp_path / "python3.9"
+    old.write_text(f"#!{sys.executable}\nimport sys\nsys.version_info = 3, 9\nexec(sys.argv[2])")
+    old.chmod(0o755)
+    result = subprocess.run(["make", "lab", f"PYTHON={old}"], cwd=tmp_path, capture_output=True)
+    assert result.returncode != 0 and b"make lab PYTHON=python3.11" in result.stderr
+    assert not (tmp_path / ".venv").exists()

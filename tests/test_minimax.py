@@ -29,6 +29,31 @@ def test_both_players_must_be_still():
     assert h.sim_gda(*BILINEAR, 0.5, -0.5, 0.01, eps=1e-4).status == "maxiter"
 
 
+@every
+@pytest.mark.parametrize("lr", [1e-9, 0.1, 0.5, 1])
+def test_converged_is_true_of_the_point_returned(method, lr):
+    run = method(lambda x, y: 2 * x, lambda x, y: -2 * y, 5, 5, lr)
+    assert (run.status == "converged") == (np.hypot(run.xs[-1], run.ys[-1]) < 1e-4)
+
+
+@every
+def test_a_run_that_settles_says_so(method, rng):
+    b, lr = rng.uniform(0, 5), 10 ** rng.uniform(-2.5, -1.7)
+    gradients = lambda x, y: x + b * y, lambda x, y: b * x - y
+    assert method(*gradients, *rng.normal(size=2), lr, maxiter=1e4).status == "converged"
+
+
+@pytest.mark.parametrize(("maxiter", "status"), [(39, "maxiter"), (44, "diverged")])
+def test_divergence_is_a_millionfold_growth(maxiter, status):
+    assert h.sim_gda(*BILINEAR, 1, 0, 1, maxiter=maxiter).status == status  # √2 a step
+
+
+@pytest.mark.parametrize("maxiter", [-1, 2.5, "10", np.inf])
+def test_maxiter_must_be_a_count(maxiter):
+    with pytest.raises(ValueError, match="maxiter"):
+        h.sim_gda(*BILINEAR, 1, 1, 0.1, maxiter=maxiter)
+
+
 @pytest.mark.parametrize(("lr", "maxiter"), [(1, 100), (10, 1000)])
 def test_blow_up(lr, maxiter):
     run = h.sim_gda(*BILINEAR, 1, 1, lr, maxiter=maxiter)

@@ -70,7 +70,8 @@ def test_extreme_scores(score, y, loss, slope):
     assert h.logistic_grad([0, score], [[1]], [y]).tolist() == [slope, slope]
 
 
-@pytest.mark.parametrize("y", [[-1, 1], [[0], [1]], [1]])
-def test_labels_must_be_one_bit_per_row(y):
+@pytest.mark.parametrize("y", [[-1, 1], [[0], [1]], [1], [1, 2], [0.5, 1], ["M", "R"]])
+@pytest.mark.parametrize("function", [h.logistic_loss, h.logistic_grad])
+def test_labels_must_be_one_bit_per_row(function, y):
     with pytest.raises(ValueError, match="y"):
-        h.logistic_loss([0, 1], [[1], [2]], y)
+        function([0, 1], [[1], [2]], y)

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from conftest import ROOT
 from numpy.testing import assert_allclose
+from scipy.optimize import OptimizeResult
 
 import helpers as h
 from hax606x import evaluation
@@ -25,6 +26,44 @@ def test_fit_matches_sklearn(rng):
     X[:, 0] = np.arange(n) % 29 == 1  # a rare column, which a sample of rows can miss
     y, ridge = 1 * (X @ rng.normal(size=d) + rng.logistic(size=n) > 0), 10 ** rng.uniform(-4, 0)
     assert_allclose(h.fit_logistic(X, y, ridge), sklearn_fit(X, y, ridge), atol=1e-4)
+
+
+def test_fit_with_a_very_rare_column(rng):
+    X = np.column_stack([rng.normal(size=(50_000, 2)), rng.random(50_000) < 0.0005])
+    Z, y = (X - X.mean(0)) / X.std(0), 1 * (X[:, 0] + rng.logistic(size=50_000) > 0)
+    reference = statsmodels.Logit(y, statsmodels.add_constant(Z)).fit(disp=0)
+    assert_allclose(h.fit_logistic(Z, y, 0), -reference.params, atol=1e-7)
+
+
+@pytest.mark.parametrize("convert", [np.ndarray.tolist, pd.DataFrame])
+@pytest.mark.parametrize("start", [None, [30, -40]])
+def test_fit_takes_lists_and_tables_and_far_starts(convert, start):
+    X, y = (
+        np.array([[0], [0], [0], [1], [1], [1]]),
+        pd.Series([True, False, False, True, True, False]),
+    )
+    assert_allclose(h.fit_logistic(convert(X), y, 0, start), np.log([2, 1 / 4]))
+
+
+@pytest.mark.parametrize(
+    ("X", "y", "cause"),
+    [
+        ([[0], [1]], [0, 1], "séparables"),
+        ([[0], [np.nan]], [0, 1], "NaN"),
+        ([[0], [1]], [1, 1], "des 0 et des 1"),
+        ([0, 1], [0, 1], "matrice"),
+    ],
+)
+def test_fit_names_what_it_cannot_do(X, y, cause):
+    with pytest.raises(ValueError, match=cause):
+        h.fit_logistic(X, y, 0)
+
+
+def test_a_solver_failure_is_not_called_separable(monkeypatch):
+    failure = OptimizeResult(status=4, message="difficulty", x=None)
+    monkeypatch.setattr(evaluation, "linprog", lambda *_, **__: failure)
+    with pytest.raises(ValueError, match="n'a pas abouti"):
+        evaluation.cautious_ridge(np.arange(40.0)[:, None], np.arange(40) % 2)
 
 
 def test_shipped_grades_match_statsmodels():

@@ -44,8 +44,8 @@ def test_schedules_match_torch(rng):
 @pytest.mark.parametrize(
     ("schedule", "arguments", "cause"),
     [
-        (h.constant_schedule, (10, -1), "pas"),
-        (h.constant_schedule, (10, np.nan), "pas"),
+        (h.constant_schedule, (10, -1), "lr doit"),
+        (h.constant_schedule, (10, np.nan), "lr doit"),
         (h.constant_schedule, (0.1, 10), "n_iter"),
         (h.multistep_schedule, (10, 1, 0.1, [5]), "factor"),
         (h.cosine_schedule, (10, 0.1, 0.001), "lr_min"),
