@@ -16,8 +16,9 @@ exercices: .venv/requirements.done
 	$(BIN)/python -m hax606x init "$(DIR)" --exercices
 	$(LAB) "$(DIR)"
 
+# A notebook's cells must stay on one worker, in order.
 test: .venv/test.done
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 notebooks: .venv/requirements.done
 	$(BIN)/python -m hax606x sync --execute

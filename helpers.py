@@ -401,6 +401,8 @@ def fit_logistic(X: Array, y: Array, ridge: float, theta: Array | None = None) -
         step = np.linalg.solve(logistic_hessian(theta, X, ridge) + jitter, g)
         if g @ step <= 1e-10:  # il ne reste presque rien à gagner : ce pas est le dernier
             return theta - step
+        if g @ step > 1e-2:  # de loin, la courbure baisse en chemin : le pas de Newton est court
+            step = 1.5 * step
         while (new_loss := logistic_loss(theta - step, X, y, ridge)) > loss:
             step = step / 2
         theta, loss = theta - step, new_loss

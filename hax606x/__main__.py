@@ -3,6 +3,7 @@
 import argparse
 import io
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 
@@ -40,9 +41,11 @@ def run_html(args: argparse.Namespace) -> None:
     sources = args.notebooks or sorted(Path().glob("*.ipynb"))
     if not sources:
         raise ValueError("aucun notebook dans ce dossier")
-    for source in sources:
-        print(source)
-        print(f"À lire : {write_html(source, args.output_dir, say)}")
+    print("Exécution de", ", ".join(map(str, sources)), flush=True)
+    with ThreadPoolExecutor(2) as pool:  # chaque notebook tourne dans son propre noyau
+        pages = [pool.submit(write_html, source, args.output_dir) for source in sources]
+        for page in pages:
+            print(f"À lire : {page.result()}")
 
 
 def run_sync(args: argparse.Namespace) -> None:

@@ -1,6 +1,5 @@
 """Une copie HTML à lire ou à imprimer : algorithmes, figures et réponses, sans l'intendance."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from nbconvert import HTMLExporter
@@ -17,10 +16,13 @@ HIDDEN = {
 }
 
 
-def write_html(source: Path, output_dir: Path, say: Callable[[str], None]) -> Path:
+def write_html(source: Path, output_dir: Path) -> Path:
     """Réexécute une copie de `source`, pour qu'aucune figure ne soit périmée, et l'exporte."""
     notebook = read(source)
-    execute(notebook, source.parent, say)
+    try:
+        execute(notebook, source.parent, progress=lambda _: None)
+    except ValueError as error:
+        raise ValueError(f"{source.name}, {error}") from None
     notebook.cells[0].source = BYLINE.sub(
         lambda line: line[0] if line[1] == "Copie de" else "", notebook.cells[0].source
     )

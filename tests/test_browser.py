@@ -100,7 +100,9 @@ def test_save_as_then_the_headers_command_in_a_terminal(lab_url, page, project):
     page.locator(".jp-Dialog").get_by_text(
         "Save", exact=True
     ).click()  # the original, as JupyterLab asks
-    page.wait_for_function(f"jupyterapp.shell.currentWidget.context.path == '{name}' && {IDLE}")
+    page.wait_for_function("document.querySelectorAll('.jp-NotebookPanel').length == 1")
+    page.get_by_text('PRENOM = "Prénom"').click()
+    page.wait_for_function(f"jupyterapp.shell.currentWidget?.context?.path == '{name}' && {IDLE}")
     edit_and_run(page, 'NOM = "Nom"', 'NOM = "Nom"\nprint("ma" + " retouche")')
     page.evaluate("jupyterapp.commands.execute('docmanager:save').then(() => null)")
 

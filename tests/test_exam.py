@@ -45,7 +45,7 @@ def test_a_new_name_reaches_q16_without_rerunning_q15(after_run_all):
     session.run("PRENOM, NOM = 'Abcde', 'Fghij'")
     for text in ("seed = name_length", "x_init = random_start"):
         session.run(session.find(text))
-    assert "départ [ 2.78 -4.91]" in session.run(session.find("def show_iterates")).text
+    assert "départ (2.78, -4.91)" in session.run(session.find("def show_iterates")).text
 
 
 def test_an_edited_definition_reaches_the_figure(after_run_all):

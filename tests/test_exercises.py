@@ -135,6 +135,7 @@ def test_a_blank_edition_only_ever_says_to_fill_it_in(tmp_path, monkeypatch, nam
     assert tracebacks and all(len(lines) == 1 and "à compléter" in lines[0] for lines in tracebacks)
 
 
+@pytest.mark.acceptance
 def test_a_nearly_finished_exam_is_handed_in_and_its_blanks_are_named(tmp_path):
     solution = ours(EXAM)
     del solution["cosine_restart_schedule"], solution["softmax"]

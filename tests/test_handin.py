@@ -82,6 +82,7 @@ def test_the_real_exam_runs_alone_and_keeps_edits(tmp_path):
     assert (tmp_path / EXAM).read_bytes() == before
 
 
+@pytest.mark.acceptance
 def test_an_exam_saved_in_format_1_is_handed_in(format_1):
     assert cli(format_1, "rendu", "Aa", "Bb").returncode == 0
     copy, saved = read(format_1 / "rendu" / file_name("Aa", "Bb")), read(format_1 / EXAM)

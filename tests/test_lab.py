@@ -136,6 +136,7 @@ def test_poor_histories_get_an_honest_answer(after_run_all, tmp_path, X):
     assert "indicatif" in text and "valider : 100" not in text
 
 
+@pytest.mark.acceptance
 def test_a_lab_saved_in_format_1_runs_beside_its_own_helpers(format_1, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", f"{format_1}:{ROOT}")
     lab = read(format_1 / LAB)

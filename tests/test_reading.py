@@ -1,10 +1,12 @@
 import re
 
+import pytest
 from test_handin import cli
 
 from hax606x.notebooks import EXAM, LAB, read, write
 
 
+@pytest.mark.acceptance
 def test_html_has_algorithms_figures_and_answers_but_no_plumbing(project):
     exam = read(project / EXAM)
     for cell in exam.cells:  # edited and saved, but not rerun
