@@ -1,4 +1,4 @@
-"""Ce que veut dire une cellule : une note, un résultat, une absence, ou rien de connu."""
+"""Ce que veut dire une cellule : une note, un résultat, une absence, un intitulé."""
 
 import math
 import re
@@ -22,6 +22,20 @@ FAILED = {
     *(prefix + word for prefix in ("non", "non-") for word in ADMITTED),
 }  # fmt: skip
 RESULTS = PASSED | FAILED | {"a", "na"}
+
+# Un intitulé n'est le nom de personne, mais avec une suite ce peut être une remarque.
+TITLE = re.compile(
+    r"(notes? |overall |group )?"
+    r"(moyennes?( generale| de (la )?classe)?|moy(?=\.)(. classe)?|medianes?|ecarts?.types?"
+    r"|variance|effectif|m(in|ax)im(um|ale?)|average|bareme|ects|coef(f|ficient)?s?"
+    r"|note m(in|ax)i?|taux de .*|nombre d.*|totaux)\b[^a-z]*"
+)
+# Ce sont aussi des noms ou des remarques : ils ne comptent qu'avec leur statistique.
+HOMONYMS = {
+    "max": "max scale", "maxi": "max scale", "min": "min", "mini": "min",
+    "moy": "mean", "moyenne": "mean", "mean": "mean", "median": "median",
+    "total": "sum scale", "somme": "sum", "nombre": "count", "sur": "scale",
+}  # fmt: skip
 
 NUMBER = re.compile(r"([+-]?(?:\d+|\d*[.,]\d+)(?:[eE][+-]\d\d?)?)\s*(?:%|/\s*20)?")
 NUANCE = re.compile(r"\(e\)|[.*-]e\b|[.,]0+$|(?<=[a-z)])[-(]?(session[12]|parcompensation)\)?$")
@@ -47,6 +61,16 @@ def number(cell: str) -> float:
     """La valeur d'une cellule, ou NaN. L'arrondi rend son 10 à un 9,999999999999998 calculé."""
     found = NUMBER.fullmatch(cell)
     return round(float(found[1].replace(",", ".")), 9) if found else math.nan
+
+
+def phrase(cell: str) -> str:
+    """La forme sous laquelle on compare une cellule à TITLE et à HOMONYMS."""
+    return anyascii(cell).lower().rstrip(" .:")
+
+
+def is_grade(cell: str) -> bool:
+    """Vrai pour ce que l'on trouve dans une colonne de notes."""
+    return number(cell) <= 100 or cell.lower() in NO_GRADE
 
 
 def is_broken(cell: str) -> bool:

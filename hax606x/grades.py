@@ -1,5 +1,6 @@
 """Lit un historique de notes, sans rien deviner ni laisser sortir l'identité d'un étudiant."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,21 +40,18 @@ class Grades:
     columns: list[str]
 
 
-def highest_grade(cells: Column, max_grade: float | None) -> float:
-    """Sur 20 ou sur 100, bonus compris : 125 tapé pour 12,5 ne passe pas."""
+def parse_grades(
+    cells: Column, column: str, max_grade: float | None, remedy: str
+) -> tuple[np.ndarray, float]:
+    """Les notes d'une colonne, avec NaN pour une absence, et la plus haute qu'elle accepte."""
     grades = np.array([number(cell) for cell in cells.values()])
-    percent = any(cell.endswith("%") for cell in cells.values())
-    out_of_20 = not percent and np.sum(grades <= 20) >= 3 * np.sum(grades > 20)
-    return max_grade or (24 if out_of_20 else 120)
-
-
-def parse_grades(cells: Column, column: str, max_grade: float | None, remedy: str) -> np.ndarray:
-    """Convertit une colonne en notes, avec NaN pour une absence."""
-    grades = np.array([number(cell) for cell in cells.values()])
-    highest = highest_grade(cells, max_grade)
-    percent = 2 * sum(cell.endswith("%") for cell in cells.values()) > np.sum(grades > 0)
-    for (line, cell), missing, grade in zip(cells.items(), np.isnan(grades), grades.tolist()):
-        if missing:
+    percents = sum(cell.endswith("%") for cell in cells.values())
+    # Sur 20 ou sur 100, bonus compris : 125 tapé pour 12,5 ne passe pas.
+    out_of_20 = not percents and np.sum(grades <= 20) >= 3 * np.sum(grades > 20)
+    highest = max_grade or (24 if out_of_20 else 120)
+    percent = 2 * percents > int(np.sum(grades > 0))
+    for (line, cell), grade in zip(cells.items(), grades.tolist()):
+        if math.isnan(grade):
             if code(cell) not in NO_GRADE:
                 raise refusal(line, column, cell, f"n'est pas une note ; corrigez-la, ou {remedy}")
         elif not 0 <= grade <= highest:
@@ -61,7 +59,7 @@ def parse_grades(cells: Column, column: str, max_grade: float | None, remedy: st
             raise refusal(line, column, cell, f"n'est pas entre 0 et {highest:g} ; {hint}")
         elif grade and cell.endswith("%") != percent:
             raise refusal(line, column, cell, "détonne ; écrivez % partout ou nulle part")
-    return grades
+    return grades, highest
 
 
 def parse_results(cells: Column, column: str) -> np.ndarray:
@@ -89,7 +87,7 @@ def parse_final_grades(
 ) -> np.ndarray:
     """Comme `parse_results`, pour une note finale ; un défaillant n'a pas validé."""
     remedy = "écrivez PASS_MARK = None si OUTCOME est un résultat comme ADM/AJ"
-    final = parse_grades(cells, column, max_grade, remedy)
+    final, _ = parse_grades(cells, column, max_grade, remedy)
     y = np.where(np.isnan(final), np.nan, final >= pass_mark)
     y[[code(cell) in DEFAULTED for cell in cells.values()]] = 0
     return y
@@ -148,20 +146,20 @@ def read_grades(
         rows = [row for row in rows if row[0] not in summaries]
         cells = {name: {line: row[j] for line, row in rows} for name, j in zip(settings, positions)}
         remedy = "retirez cette colonne de COLUMNS"
-        X = np.column_stack([parse_grades(cells[c], c, max_grade, remedy) for c in columns])
+        grades, tops = zip(*(parse_grades(cells[c], c, max_grade, remedy) for c in columns))
+        X, highest = np.column_stack(grades), np.array(tops, dtype=float)
         if pass_mark is None:
             y = parse_results(cells[outcome], outcome)
         else:
             y = parse_final_grades(cells[outcome], outcome, pass_mark, max_grade)
         lines = np.array([line for line, _ in rows], dtype=int)
         kept = ~(np.isnan(X).any(axis=1) | np.isnan(y))
-        check_students(lines[kept].tolist(), y[kept], doubtful, outcome)
         cohorts = parse_cohorts(cells[cohort], cohort, lines[kept].tolist()) if cohort else None
+        check_students(lines[kept].tolist(), y[kept], doubtful, outcome)
     except ValueError as error:
         raise ValueError(f"{path.name}, {error}") from None
     except PermissionError:
         raise ValueError(f"{path.name} est protégé ou ouvert dans un tableur : fermez-le") from None
     left_out = dict.fromkeys(lines[~kept].tolist(), "absence ou case vide")
     left_out |= dict.fromkeys(summaries, "ligne de synthèse")
-    highest = np.array([highest_grade(cells[name], max_grade) for name in columns], dtype=float)
     return Grades(X[kept], y[kept].astype(int), cohorts, sorted(left_out.items()), highest, columns)

@@ -124,7 +124,9 @@ def read_table(path: Path, settings: dict[str, str]) -> tuple[list[int], list[Ro
                 "(la virgule sert-elle à la fois de séparateur et de virgule décimale ?)"
             )
         if any(cells):
-            cells += [""] * (max(positions) + 1 - len(cells))
+            cells = cells[: len(header)] + [""] * (len(header) - len(cells))
             if any(fold(cells[i]) != name for i, name in zip(positions, wanted)):  # en-tête répété
                 body.append((line, cells))
+    if not body:
+        raise ValueError("aucune ligne complète : vérifiez COLUMNS et OUTCOME")
     return positions, body

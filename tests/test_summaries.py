@@ -31,7 +31,6 @@ def without_names(lines):
         ["Moyenne générale;11;10;10"],
         ["Moyenne hors absents;10,9;10,3;10,6"],
         ["Moy. classe;10,9;10,3;10,6"],
-        ["Ensemble;10,94;10,31;10,63"],
         ["Écart-type;3,8;2;0"],
         ["Taux de réussite;50 %;50 %;50 %"],
         ["Total;43,75;41,25;42,5"],
@@ -64,9 +63,10 @@ def test_a_student_is_kept_anywhere(read, row, place):
         "Points;20;20;20",
         "Meilleure;16;13;13,5",
         "Ensemble;10,9;10,3;10,6",
+        "Ensemble;10,94;10,31;10,63",
     ],
 )
-def test_one_clue_is_refused_and_the_remedy_settles_it(read, row):
+def test_a_doubtful_row_is_refused_and_the_remedy_settles_it(read, row):
     with pytest.raises(ValueError, match="ligne 6 : étudiant, ou ligne de synthèse"):
         read(HEADER, *STUDENTS, row)
     assert len(read(HEADER, *STUDENTS[:2], row, *STUDENTS[2:]).y) == 5
@@ -88,6 +88,20 @@ def test_a_final_grade_may_be_the_sum_of_the_others(read):
     assert len(read(HEADER, "A;9;8;17", "B;7;5;12", "C;6;4,5;10,5", "D;2;3;5").y) == 4
 
 
+def test_a_minimum_may_add_up_like_weights(read):
+    assert len(read(HEADER, *STUDENTS, "E;2;8;5", "F;9;3;6", "Min;2;3;5").y) == 6
+
+
+def test_a_statistic_may_leave_out_the_absent(read):
+    assert read(HEADER, *STUDENTS, "E;19;ABI;", "Max;16;13;13,5").X.tolist() == GRADES
+
+
+def test_remarks_that_all_look_like_titles(read):
+    remarks = ["Remarque", "Moyenne", "Moyenne insuffisante", "", "Moyenne"]
+    lines = list(map(";".join, zip([HEADER, *STUDENTS], remarks)))
+    assert read(*lines).X.tolist() == read(*without_names(lines)).X.tolist() == GRADES
+
+
 def test_a_title_in_place_of_a_name_is_never_a_student(read):
     with pytest.raises(ValueError, match="ligne 4 : étudiant, ou"):
         read(HEADER, *STUDENTS[:2], "Moyenne du groupe;12;12;12", *STUDENTS[2:])
@@ -95,7 +109,11 @@ def test_a_title_in_place_of_a_name_is_never_a_student(read):
 
 def test_a_table_without_names(read):
     lines = without_names([HEADER, *STUDENTS])
-    assert read(*lines, "10,94;10,31;10,63").X.tolist() == GRADES
+    assert read(*lines).X.tolist() == GRADES
+    with pytest.raises(ValueError, match="ligne 6 : étudiant, ou"):
+        read(*lines, "10,94;10,31;10,63")
+    with pytest.raises(ValueError, match="ligne 6, 7, 8 : étudiant, ou"):
+        read(*lines, "10,94;10,31;10,63", "7,25;8,5;8", "16;13;13,5")
     with pytest.raises(ValueError, match="ligne 2 : étudiant, ou"):
         read(lines[0], "20;20;20", *lines[1:])
 
@@ -114,6 +132,23 @@ def test_a_valid_result_makes_a_student(read):
     assert read(*lines, "Moyenne;10,9;10,3;ADM", pass_mark=None).X.tolist() == GRADES
     with pytest.raises(ValueError, match="ligne 6 : étudiant, ou"):
         read(*lines, "Barème;15;15;ADM", pass_mark=None)
+
+
+def test_a_result_of_0_or_1_makes_a_student_unless_it_is_the_max(read):
+    lines = [HEADER, "A;11,5;13;1", "B;7,25;9;0", "C;16;10,75;1", "D;9;8,5;0"]
+    assert len(read(*lines, "Max;7,25;8,5;0", pass_mark=None).y) == 5
+    assert read(*lines, "Max;16;13;1", pass_mark=None).X.tolist() == GRADES
+
+
+def test_a_missing_cohort_is_refused_as_such(read):
+    lines = map(";".join, zip([HEADER, *STUDENTS], ["Promo", "M1", "", "M1", "M1"]))
+    with pytest.raises(ValueError, match="ligne 3, colonne « Promo » : la promotion manque"):
+        read(*lines, cohort="Promo")
+
+
+def test_a_table_of_summaries_only(read):
+    with pytest.raises(ValueError, match="aucune ligne complète"):
+        read(HEADER, "Moyenne;10,9;10,3;10,6")
 
 
 SURNAMES = ["TOTAL", "Max", "Min", "Moy", "Somme", "Moyen", "Coeffe", "Nombre", "Mean"]
