@@ -11,6 +11,7 @@ from unittest.mock import patch
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from IPython.display import Markdown
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
@@ -24,6 +25,12 @@ class Output:
     text: str  # what is printed, the table shown, and every label of the figures
     stderr: str
     curves: list
+
+
+def as_text(value):
+    if isinstance(value, pd.DataFrame):
+        return value.to_string()
+    return value.data if isinstance(value, Markdown) else ""
 
 
 class Session:
@@ -44,6 +51,7 @@ class Session:
         last = tree.body.pop().value if isinstance(tree.body[-1], ast.Expr) else ast.Constant(None)
         last = ast.fix_missing_locations(ast.Expression(last))
         out, err = io.StringIO(), io.StringIO()
+        self.names["display"] = lambda *shown: print(*map(as_text, shown))
         with redirect_stdout(out), redirect_stderr(err), warnings.catch_warnings():
             warnings.simplefilter("error")
             warnings.simplefilter("ignore", DeprecationWarning)
@@ -56,7 +64,7 @@ class Session:
                     figure.canvas.draw()
             finally:
                 plt.close("all")
-        texts = [out.getvalue(), value.to_string() if isinstance(value, pd.DataFrame) else ""]
+        texts = [out.getvalue(), as_text(value)]
         texts += [text.get_text() for figure in figures for text in figure.findobj(Text)]
         lines = [line for figure in figures for line in figure.findobj(Line2D)]
         curves = [np.asarray(line.get_xydata()).tobytes() for line in lines]

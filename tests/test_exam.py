@@ -15,14 +15,14 @@ EDITS = [
     ('["BFGS", "Nelder-Mead"]', '["Powell", "CG", "L-BFGS-B"]', "Q5", "L-BFGS-B, depuis", "Nelder"),
     ("= (-1, 1), 0.1, 100", "= (-1, 1), 0.01, 100", None, "[-0.951  0.951], f = 1.903", "γ = 0.1"),
     ("= (-1, 1), 0.1, 100", "= (2, 3), 5, 100", None, "(2, 3) avec γ = 5", "(-1, 1)"),
-    ("[0.001, 0.004, 0.04]", "[0.001, 0.004, 0.04, 0.1]", None, "γ = 0.1 : budget épuisé", None),
-    ("[0.001, 0.004, 0.04]", "[3]", None, "γ = 3 : diverge", "converge"),
-    ("500, 0.001, 0.1", "500, 0.001, 0.02", "Q17", "constant 0.02 : converge", "constant 0.1"),
+    ("[0.001, 0.004, 0.04]", "[0.001, 0.004, 0.04, 0.1]", None, "γ = 0.1 : n'a pas convergé", None),
+    ("[0.001, 0.004, 0.04]", "[3]", None, "γ = 3 : diverge", "minimum"),
+    ("500, 0.001, 0.1", "500, 0.001, 0.02", "Q17", "constant 0.02 : minimum local", "constant 0.1"),
     ("500, 0.001, 0.1", "500, 0.001, 4", "Q17", "constant 4 : diverge", "constant 0.1"),
     ("500, 0.001, 0.1", "30, 0.002, 0.1", "Pour aller plus loin : tous", "constant 0.002", "0.001"),
     ("A_Q15 = 1", "A_Q15 = 3", "Q16", "A = 3, départ", "A = 1"),
     ("A_Q15 = 1", "A_Q15 = -1", "Q16", "A = -1, départ", "A = 1"),
-    ("A_Q17 = 5", "A_Q17 = 0", None, "constant 0.1 : converge", "A = 5"),
+    ("A_Q17 = 5", "A_Q17 = 0", None, "constant 0.1 : minimum global", "A = 5"),
     ("(0.5, -0.5), 0.01, 5000", "(1, 2), 0.5, 5000", None, "explose", "γ = 0.01"),
     ('"f₂": (1, 10)}', '"f₂": (2, 1), "f₃": (1, 1)}', None, "Alt-GDA sur f₃", None),
     (R, "R = np.array([[1, 1, 1], [-1, -1, -1], [-1, -1, -1]])", "Q24", "-0.32", None),
@@ -45,7 +45,7 @@ def test_a_new_name_reaches_q16_without_rerunning_q15(after_run_all):
     session.run("PRENOM, NOM = 'Abcde', 'Fghij'")
     for text in ("seed = name_length", "x_init = random_start"):
         session.run(session.find(text))
-    assert "départ (2.78, -4.91)" in session.run(session.find("def show_iterates")).text
+    assert "départ (2.78, -4.91)" in session.run(session.find("show_iterates(x_init, A_Q15)")).text
 
 
 def test_an_edited_definition_reaches_the_figure(after_run_all):

@@ -20,4 +20,4 @@ def test_html_has_algorithms_figures_and_answers_but_no_plumbing(project):
         assert page.count('src="data:image/png') == figures
         assert "def gradient_descent(" in text and "Réponse." in text
         assert not re.search(r"plt\.|\bax\.|assert |claim\(|Pour rendre", text)
-    assert "γ = 0.1 : budget épuisé" in text and "ne vaut plus" in text
+    assert "pas convergé, 500 pas" in text and "ne vaut plus" in text
