@@ -174,17 +174,19 @@ def with_status(loop: Callable) -> Callable[..., Descent]:
         if data:
             n = len(data[0])
             require(options["n_batches"] <= n, f"n_batches dépasse le nombre de lignes, {n}")
-        one_value = np.size(f(x_init, *data)) == 1
+        value = f(x_init, *data)
+        one_value = value is not None and np.size(value) == 1
         require(one_value, "f doit renvoyer un seul nombre ; pour plusieurs départs : end_points")
         grad = shaped(grad, x_init.shape)
         iterates, values, overflowed = finite_part(loop(f, grad, x_init, **options))
-        values = values.ravel()
-        if not overflowed and np.linalg.norm(grad(iterates[-1], *data)) <= options["eps"]:
+        values, slope = values.ravel(), np.linalg.norm(grad(iterates[-1], *data))
+        growth = values[-1] / (1 + abs(values[0]))
+        # Une chute de f n'est une explosion que si la pente explose aussi.
+        fell = growth < -BLOW_UP and slope / BLOW_UP > 1 + np.linalg.norm(grad(iterates[0], *data))
+        if not overflowed and slope <= options["eps"]:
             status = "converged"
-        elif overflowed or values[-1] > BLOW_UP * (1 + abs(values[0])):
-            status = "diverged"
         else:
-            status = "maxiter"
+            status = "diverged" if overflowed or growth > BLOW_UP or fell else "maxiter"
         return Descent(iterates, values, status, len(iterates) - 1)
 
     return wrapper
@@ -270,11 +272,12 @@ def logistic_grad(theta: Array, X: Array, y: Array, ridge: float = 0.0) -> Array
 
 def logistic_hessian(theta: Array, X: Array, ridge: float = 0.0) -> Array:
     """Hessienne de `logistic_loss` : la moyenne des p(1 − p)·x xᵀ, où x est précédé d'un 1."""
+    theta, X = as_numbers("theta", theta), as_numbers("X", X)
     hessian = np.diag([0.0] + [ridge] * X.shape[1])
     for start in range(0, len(X), 1000):  # par tranches, qui tiennent dans le cache du processeur
-        rows = X[start : start + 1000]
-        p = probability(theta[0] + rows @ theta[1:])
-        weighted = np.column_stack([np.ones(len(rows)), rows])
+        part = X[start : start + 1000]
+        p = probability(theta[0] + part @ theta[1:])
+        weighted = np.column_stack([np.ones(len(part)), part])
         weighted *= np.sqrt(p * (1 - p) / len(X))[:, None]
         hessian += weighted.T @ weighted
     return hessian
@@ -395,10 +398,10 @@ def fit_logistic(X: Array, y: Array, ridge: float, theta: Array | None = None) -
     loss = logistic_loss(theta, X, y, ridge)
     require(np.isfinite(loss), "X ou theta contient un nombre infini ou NaN")
     require(0 < y.mean() < 1, "il faut des 0 et des 1 dans y")
-    jitter = 1e-12 * np.eye(len(theta))  # garde la hessienne inversible
     for _ in range(200):
-        g = logistic_grad(theta, X, y, ridge)
-        step = np.linalg.solve(logistic_hessian(theta, X, ridge) + jitter, g)
+        g, hessian = logistic_grad(theta, X, y, ridge), logistic_hessian(theta, X, ridge)
+        jitter = np.diag(1e-12 * (1 + hessian.diagonal()))  # garde la hessienne inversible
+        step = np.linalg.solve(hessian + jitter, g)
         if g @ step <= 1e-10:  # il ne reste presque rien à gagner : ce pas est le dernier
             return theta - step
         if g @ step > 1e-2:  # de loin, la courbure baisse en chemin : le pas de Newton est court

@@ -20,9 +20,12 @@ def run_rendu(args: argparse.Namespace) -> None:
 
     if args.suite:
         raise ValueError('mettez entre guillemets un nom de plusieurs mots : rendu "Aa" "de Bb"')
-    source = args.notebook or find_exam(Path(), file_name(args.prenom, args.nom))
+    target = args.output_dir / file_name(args.prenom, args.nom)
+    source, others = (args.notebook, []) if args.notebook else find_exam(Path(), target)
     print(f"Fichier lu, tel qu'enregistré : {source}")
-    target = hand_in(source, args.prenom, args.nom, args.output_dir, args.force, say)
+    for other in others:
+        print(f"Autre version, non lue (voir --notebook) : {other}")
+    hand_in(source, args.prenom, args.nom, args.output_dir, args.force, say)
     print(f"À déposer sur Moodle : {target}")
 
 
@@ -51,7 +54,7 @@ def run_html(args: argparse.Namespace) -> None:
 def run_sync(args: argparse.Namespace) -> None:
     """Recopie dans les notebooks les définitions de helpers.py et de hax606x/."""
     from hax606x.execution import execute, refuse_outdated_text
-    from hax606x.notebooks import EXAM, LAB, read, write
+    from hax606x.notebooks import EXAM, LAB, fingerprint, read, write
     from hax606x.sync import sync
 
     if not (Path("helpers.py").is_file() and Path("hax606x").is_dir()):
@@ -64,7 +67,9 @@ def run_sync(args: argparse.Namespace) -> None:
             if execute(notebook, Path(), say):
                 raise ValueError(f"{path} a encore des fonctions à compléter")
             refuse_outdated_text(notebook)
-        if changes[path] or args.execute:
+        if args.release and path.name == EXAM:
+            notebook.metadata["as_shipped"] = fingerprint(notebook)
+        if changes[path] or args.execute or args.release:
             write(notebook, path)
 
 
@@ -91,9 +96,9 @@ def parser() -> argparse.ArgumentParser:
     html = add("html", run_html)
     html.add_argument("notebooks", nargs="*", type=Path, help="par défaut, ceux de ce dossier")
     html.add_argument("--output-dir", type=Path, default="lecture", help="par défaut, lecture/")
-    add("sync", run_sync).add_argument(
-        "--execute", action="store_true", help="réexécute ensuite les deux notebooks"
-    )
+    sync = add("sync", run_sync)
+    sync.add_argument("--execute", action="store_true", help="réexécute ensuite les deux notebooks")
+    sync.add_argument("--release", action="store_true", help="fait de l'examen le modèle distribué")
     return main_parser
 
 

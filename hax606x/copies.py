@@ -1,33 +1,32 @@
 """Distingue les versions de l'examen : laquelle rendre, et laquelle on peut remplacer."""
 
-import json
 import re
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
-from nbformat import NotebookNode
+from hax606x.notebooks import fingerprint, read
 
-from hax606x.notebooks import digest, read
-
-
-def fingerprint(notebook: NotebookNode) -> str:
-    """Empreinte de ce qu'un étudiant peut écrire ; relancer les cellules ne la change pas."""
-    return digest(json.dumps([(cell.source, cell.get("attachments")) for cell in notebook.cells]))
+EDITED, HANDED_IN, AS_SHIPPED = range(3)  # du plus sûrement personnel au moins personnel
 
 
-def fingerprints(path: Path) -> tuple[str, str | None]:
-    """L'empreinte d'un fichier, et celle qu'il avait si c'est `rendu` qui l'a écrit."""
+class Version(NamedTuple):
+    """Un fichier de l'examen."""
+
+    path: Path
+    content: str  # son empreinte
+    state: int
+
+
+def version(path: Path) -> Version:
+    """Compare un fichier aux empreintes qu'il a reçues de `rendu`, ou avant d'être distribué."""
     try:
         notebook = read(path)
     except ValueError:
-        return str(path), None  # illisible, il ne ressemble à aucun autre
-    return fingerprint(notebook), notebook.metadata.get("handed_in")
-
-
-def is_untouched_copy(path: Path) -> bool:
-    """Ce fichier a-t-il été écrit par `rendu`, et jamais modifié depuis ?"""
-    now, when_written = fingerprints(path)
-    return now == when_written
+        return Version(path, str(path), EDITED)  # illisible, il ne ressemble à aucun autre
+    marks = notebook.metadata
+    states = {marks.get("handed_in"): HANDED_IN, marks.get("as_shipped"): AS_SHIPPED}
+    return Version(path, fingerprint(notebook), states.get(fingerprint(notebook), EDITED))
 
 
 def is_exam(path: Path) -> bool:
@@ -36,24 +35,27 @@ def is_exam(path: Path) -> bool:
     return named or bool(re.search(rb'("|\\n)PRENOM *=', path.read_bytes()))
 
 
-def find_exam(folder: Path, own_name: str) -> Path:
-    """La dernière version enregistrée, si elle est la seule ou si elle porte le bon nom."""
-    exams = [path for path in folder.glob("*.ipynb") if path.is_file() and is_exam(path)]
-    exams = [path for path in exams if not is_untouched_copy(path)] or exams
-    exams.sort(key=lambda path: path.stat().st_mtime, reverse=True)
+def find_exam(folder: Path, target: Path) -> tuple[Path, list[Path]]:
+    """L'examen à rendre dans `target`, et les autres versions qui contiennent du travail.
+
+    Parmi les versions les plus personnelles, c'est la dernière enregistrée, à condition qu'elle
+    soit la seule ou qu'elle porte le nom de l'étudiant.
+    """
+    paths = [*folder.glob("*.ipynb"), *folder.glob("exercices/*.ipynb")]
+    exams = [version(path) for path in paths if path.is_file() and is_exam(path)]
+    exams = [e for e in exams if e.state != HANDED_IN or e.path.resolve() != target.resolve()]
     if not exams:
         raise ValueError(
             "l'examen n'est pas dans ce dossier : placez-vous dans celui des notebooks, "
             "ou créez-le avec « hax606x init DOSSIER »"
         )
-    latest = [path for path in exams if fingerprints(path)[0] == fingerprints(exams[0])[0]]
-    named = [path for path in latest if path.name.lower() == own_name.lower()]
-    if not named and len(latest) < len(exams):
-        choices = "".join(f'\n  --notebook "{path.name}"' for path in exams)
-        raise ValueError(
-            f"lequel rendre ? Ajoutez l'un de ces choix (le plus récent d'abord) :{choices}"
-        )
-    return (named or latest)[0]
+    exams.sort(key=lambda exam: (exam.state, -exam.path.stat().st_mtime))
+    others = [exam for exam in exams if exam.content != exams[0].content]
+    named = [e for e in exams if e not in others and e.path.name.lower() == target.name.lower()]
+    if not named and any(exam.state == exams[0].state for exam in others):
+        choices = "".join(f'\n  --notebook "{exam.path}"' for exam in exams)
+        raise ValueError(f"lequel rendre ? Ajoutez à la commande l'un de ces choix :{choices}")
+    return (named or exams)[0].path, [exam.path for exam in others if exam.state != AS_SHIPPED]
 
 
 def set_aside(path: Path) -> Path:

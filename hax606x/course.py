@@ -30,7 +30,9 @@ def lay_out(folder: Path, exercises: bool) -> Iterator[str]:
         origin = package.parent
         names = [*COURSE_FILES, *(f"hax606x/{file.name}" for file in sorted(package.glob("*.py")))]
     if missing := [name for name in names if not (origin / name).is_file()]:
-        raise ValueError(f"{missing[0]} manque dans {origin} : l'avez-vous renommé ?")
+        raise ValueError(f"{missing[0]} manque dans {origin} : « git restore » le rétablit")
+    if b"source_of" not in (origin / EXAM).read_bytes():
+        raise ValueError(f"{origin} contient les exercices : lancez init depuis le clone du projet")
     for name in names:
         target = folder / name
         exists = target.exists() or target.is_symlink()

@@ -61,6 +61,8 @@ def cautious_ridge(Z: Array, y: Array) -> tuple[float, str]:
 
 def random_folds(n: int, n_folds: int, rng: np.random.Generator) -> list[Array]:
     """Partage au hasard les numéros de n lignes en `n_folds` plis."""
+    if not 2 <= n_folds <= n:
+        raise ValueError(f"il faut de 2 à {n} plis, et non {n_folds}")
     return np.array_split(rng.permutation(n), n_folds)
 
 

@@ -11,10 +11,9 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
-from nbformat.v4 import new_raw_cell
 
 from hax606x.claims import OUTDATED
-from hax606x.notebooks import question_at, tags
+from hax606x.notebooks import STUB, question_at, tags
 
 CELL_TIMEOUT = 60  # secondes
 
@@ -24,8 +23,8 @@ def execute(
 ) -> list[str]:
     """Exécute `notebook` dans `folder`, en annonçant chaque question ; ValueError s'il échoue.
 
-    Une cellule qui attend une fonction à compléter devient du texte brut, pour que le reste
-    tourne. Renvoie les questions où c'est arrivé.
+    Une cellule qui attend une fonction à compléter reçoit l'étiquette qui dit à Jupyter de
+    continuer après elle. Renvoie les questions où c'est arrivé.
     """
     # Sans dossier de noyaux, « python3 » désigne toujours l'interpréteur en cours.
     manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
@@ -34,6 +33,7 @@ def execute(
         coalesce_streams=True, shutdown_kernel="immediate", **options,
     )  # fmt: skip
     question, waiting = "", []
+    unfinished = any(STUB.search(cell.source) for cell in notebook.cells)
     with tempfile.TemporaryDirectory() as profile:
         env = os.environ | {"IPYTHONDIR": profile, "PYTHONSTARTUP": ""}
         kernel = {"cwd": str(folder), "env": env, "stderr": subprocess.DEVNULL}
@@ -48,13 +48,13 @@ def execute(
                 try:
                     client.execute_cell(cell, index, execution_count=client.code_cells_executed + 1)
                 except CellExecutionError as error:
-                    if "à compléter" not in error.evalue:
+                    if not (unfinished and "à compléter" in error.evalue):
                         cause = f"{error.ename}: {error.evalue[:300]}"
                         if "check-function" in tags(cell):
                             cause += "\nCorrigez la fonction, ou supprimez sa cellule de test."
                         raise ValueError(f"{question} : {cause}") from None
                     waiting.append(question)
-                    notebook.cells[index] = new_raw_cell(cell.source, metadata=cell.metadata)
+                    cell.metadata["tags"] = sorted(tags(cell) | {"raises-exception"})
                 except CellTimeoutError:
                     cause = f"une cellule tourne depuis {CELL_TIMEOUT} s"
                     raise ValueError(f"{question} : {cause}") from None

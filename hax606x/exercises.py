@@ -8,7 +8,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from hax606x.notebooks import question_at, tags
+from hax606x.notebooks import STUB, fingerprint, question_at, tags
 from hax606x.sync import definitions
 
 LEFT_OUT = {"solution", "extra", "check-text", "check-function"}
@@ -84,6 +84,7 @@ def as_exercises(worked: NotebookNode) -> NotebookNode:
         elif "to-write" in tags(cell):
             cell.source = without_bodies(cell.source)
             notebook.cells.append(check_cell(cell.source, hints))
+    notebook.metadata["as_shipped"] = fingerprint(notebook)
     return notebook
 
 
@@ -91,7 +92,7 @@ def blank_questions(notebook: NotebookNode) -> list[str]:
     """Les questions où il reste une réponse à écrire, ou des fonctions, nommées entre crochets."""
     blank: dict[str, list[str]] = {}
     for index, cell in enumerate(notebook.cells):
-        stubs = re.findall(r'(?:"""|:)\s+raise NotImplementedError\("(\w+) : à compl', cell.source)
+        stubs = STUB.findall(cell.source)
         is_prompt = re.fullmatch(r"\W*(Réponse)?\W*(À compléter)?\W*", cell.source)
         if stubs or (is_prompt and "answer" in tags(cell)):
             blank.setdefault(question_at(notebook, index), []).extend(stubs)

@@ -14,7 +14,7 @@ STYLE = {
     "figure.dpi": 90, "figure.figsize": (10, 3.6), "figure.constrained_layout.use": True,
     "axes.prop_cycle": plt.cycler(color=PALETTE), "axes.titlesize": 10.5, "lines.linewidth": 1.2,
     "figure.subplot.left": 0.07, "figure.subplot.right": 0.98, "figure.subplot.top": 0.87,
-    "axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False,
+    "axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False, "axes.titley": 1,
 }  # fmt: skip
 STAR = {"marker": "*", "linestyle": "", "color": "gold", "markeredgecolor": "k", "markersize": 14}
 

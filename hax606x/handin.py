@@ -5,11 +5,11 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from hax606x.copies import fingerprint, is_untouched_copy, set_aside
+from hax606x.copies import AS_SHIPPED, EDITED, set_aside, version
 from hax606x.execution import execute, refuse_outdated_text
-from hax606x.exercises import blank_questions
+from hax606x.exercises import INSTRUCTIONS, blank_questions
 from hax606x.identity import file_name, sign
-from hax606x.notebooks import read, tags, write
+from hax606x.notebooks import fingerprint, read, write
 from hax606x.portable import local_paths, make_portable, mask
 
 # Le correcteur n'a pas ces modules : les importer, même indirectement, doit échouer ici aussi.
@@ -31,7 +31,7 @@ def hand_in(
     """Signe une copie de `source`, l'exécute dans un dossier vide, puis l'écrit d'un seul coup."""
     target, notebook = output_dir / file_name(first_name, last_name), read(source)
     check_target(source, target, force)
-    notebook.cells = [cell for cell in notebook.cells if "instructions" not in tags(cell)]
+    notebook.cells = [cell for cell in notebook.cells if cell.source != INSTRUCTIONS]
     sign(notebook, first_name, last_name)
     folders = Path.cwd(), Path.home(), sys.prefix, sys.base_prefix, tempfile.gettempdir()
     make_portable(notebook, source.parent, local_paths(*folders))
@@ -50,13 +50,15 @@ def hand_in(
     notebook.metadata["handed_in"] = fingerprint(notebook)
 
     check_target(source, target, force)  # il a pu apparaître pendant l'exécution
-    if target.exists() and not is_untouched_copy(target):
+    if target.exists() and version(target).state == EDITED:
         say(f"L'ancien rendu avait été modifié. Il est gardé sous {set_aside(target)} ;")
         say("ses modifications ne sont pas dans le nouveau.")
     write(notebook, target)
+    if version(source).state == AS_SHIPPED:
+        say(f"Attention : {source} est le notebook distribué, sans aucune modification.")
     for question in blank_questions(notebook):
         say(f"Reste à compléter : {question}")
     if waiting:
         numbers = " ; ".join(question.partition(".")[0] for question in waiting)
-        say(f"Faute de ces fonctions, des cellules sont rendues sans être exécutées : {numbers}")
+        say(f"Faute de ces fonctions, il manque des résultats : {numbers}")
     return target

@@ -8,7 +8,9 @@ from nbformat import NotebookNode
 
 from hax606x.notebooks import EXAM
 
-BYLINE = re.compile(r"^\*\*(Pour rendre ce travail|Copie de)\*\*.*", re.MULTILINE)
+# Les consignes s'arrêtent à leurs derniers mots : ce que l'étudiant écrit à la suite est gardé.
+HOW_TO_HAND_IN = re.compile(r"\*\*Pour rendre ce travail\*\*.*?(par le sujet|pour vous)\.")
+BYLINE = re.compile(rf"{HOW_TO_HAND_IN.pattern}|\*\*Copie de [^*]+\*\*")
 
 
 def file_name(first_name: str, last_name: str) -> str:
@@ -46,4 +48,4 @@ def sign(notebook: NotebookNode, first_name: str, last_name: str) -> None:
     as_text = re.sub(r"[][\\`*_<>&$~|:@]", lambda symbol: f"&#{ord(symbol[0])};", name)
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            cell.source = BYLINE.sub(lambda _: f"**Copie de** {as_text}", cell.source)
+            cell.source = BYLINE.sub(lambda _: f"**Copie de {as_text}**", cell.source)

@@ -11,12 +11,14 @@ from nbformat import NotebookNode
 
 EXAM = "tp_final_HAX606X_Prenom_Nom.ipynb"
 LAB = "tp_descente_gradient.ipynb"
+# Une fonction dont le corps reste à écrire.
+STUB = re.compile(r'(?:"""|:)\s+raise NotImplementedError\("(\w+) : à compléter')
 
 
 def read(path: Path) -> NotebookNode:
     """Lit un notebook et le met au format 4.5, où chaque cellule a son propre identifiant."""
     if not path.is_file():
-        raise ValueError(f"{path} est introuvable : placez-vous dans le dossier des notebooks")
+        raise ValueError(f"{path} est introuvable : est-ce le bon dossier, et le bon nom ?")
     try:
         content = json.loads(path.read_text(encoding="utf-8-sig"))
         notebook = nbformat.v4.to_notebook(content)
@@ -49,6 +51,13 @@ def write(notebook: NotebookNode, target: Path) -> None:
 def digest(text: str) -> str:
     """Empreinte d'un texte : elle dira plus tard si quelqu'un l'a modifié."""
     return hashlib.sha256(text.strip().encode()).hexdigest()[:12]
+
+
+def fingerprint(notebook: NotebookNode) -> str:
+    """Empreinte de ce qu'un étudiant peut écrire ; relancer les cellules ne la change pas."""
+    return digest(
+        json.dumps([(cell.source, cell.get("attachments") or None) for cell in notebook.cells])
+    )
 
 
 def tags(cell: NotebookNode) -> set[str]:

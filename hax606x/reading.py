@@ -6,7 +6,7 @@ from nbconvert import HTMLExporter
 from traitlets.config import Config
 
 from hax606x.execution import execute
-from hax606x.identity import BYLINE
+from hax606x.identity import HOW_TO_HAND_IN
 from hax606x.notebooks import read
 
 HIDDEN = {
@@ -23,14 +23,12 @@ def write_html(source: Path, output_dir: Path) -> Path:
         execute(notebook, source.parent, progress=lambda _: None)
     except ValueError as error:
         raise ValueError(f"{source.name}, {error}") from None
-    notebook.cells[0].source = BYLINE.sub(
-        lambda line: line[0] if line[1] == "Copie de" else "", notebook.cells[0].source
-    )
+    for cell in notebook.cells:
+        cell.source = HOW_TO_HAND_IN.sub("", cell.source)
     exporter = HTMLExporter(
         config=Config(TagRemovePreprocessor=HIDDEN),
         exclude_input_prompt=True,
         exclude_output_prompt=True,
-        exclude_raw=True,
         embed_images=True,
     )
     resources = {"metadata": {"name": source.stem, "path": str(source.parent)}}

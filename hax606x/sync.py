@@ -54,6 +54,10 @@ def sync(notebook: NotebookNode, root: Path) -> int:
     for index, cell in enumerate(notebook.cells):
         if not (origin := cell.metadata.get("source_of")):
             continue
+        if cell.source.strip() and "digest" not in origin:
+            raise ValueError(
+                "ce notebook date de la version 1.0.0 : il reste tel quel, et `rendu` l'accepte"
+            )
         source = expected_source(origin, root)
         if cell.source.strip() not in (source, "") and digest(cell.source) != origin.get("digest"):
             raise ValueError(

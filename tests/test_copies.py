@@ -3,13 +3,18 @@
 import os
 
 import pytest
+from conftest import ROOT
 from test_handin import cli, small_exam
 
-from hax606x.copies import find_exam
+from hax606x.copies import AS_SHIPPED, find_exam, version
 from hax606x.identity import file_name
-from hax606x.notebooks import EXAM, LAB, read, write
+from hax606x.notebooks import EXAM, LAB, fingerprint, read, write
 
 MINE = file_name("A", "B")
+
+
+def found(folder):
+    return find_exam(folder, folder / "rendu" / MINE)[0]
 
 
 def save(folder, *names):
@@ -23,13 +28,28 @@ def save(folder, *names):
 def test_the_students_notebook_is_found(project, names):
     (project / EXAM).unlink()
     save(project, *names)
-    assert (project / LAB).exists() and find_exam(project, MINE).name == names[-1]
+    assert (project / LAB).exists() and found(project).name == names[-1]
+
+
+@pytest.mark.acceptance
+def test_the_shipped_exam_is_marked_as_such():
+    assert version(ROOT / EXAM).state == AS_SHIPPED, "run `python -m hax606x sync --release`"
+
+
+@pytest.mark.parametrize("name", [EXAM, "brouillon.ipynb", f"exercices/{EXAM}"])
+@pytest.mark.parametrize("mark", ["edited", "handed_in"])
+def test_work_wins_over_an_untouched_template_saved_later(tmp_path, name, mark):
+    for file, key in [(name, mark), (MINE, "as_shipped")]:
+        exam = small_exam(f"print({file!r})")
+        exam.metadata[key] = fingerprint(exam)
+        write(exam, tmp_path / file)
+    assert found(tmp_path) == tmp_path / name
 
 
 def test_save_as_may_save_the_original_again(tmp_path):
     save(tmp_path, "x.ipynb", MINE)
     write(read(tmp_path / MINE), tmp_path / EXAM)
-    assert find_exam(tmp_path, MINE).name == MINE
+    assert found(tmp_path).name == MINE
 
 
 @pytest.mark.parametrize("names", [[MINE, EXAM], [EXAM, "brouillon.ipynb"]])

@@ -88,9 +88,12 @@ def test_divergence_is_a_millionfold_rise_of_one_plus_f(rise, status):
     assert h.gradient_descent(lambda t: t, lambda t: -1, 1, [rise]).status == status
 
 
-def test_a_deep_fall_is_not_a_divergence():
+def test_a_deep_fall_is_a_divergence_only_if_it_steepens():
     run = h.gradient_descent(lambda t: t * (t - 2e6), lambda t: 2 * t - 2e6, 0, [0.1] * 20)
     assert run.status == "maxiter" and run.values[-1] < -9e11
+    assert (
+        h.gradient_descent(lambda t: -t * t, lambda t: -2 * t, 1, [0.1] * 500).status == "diverged"
+    )
 
 
 @both
@@ -148,6 +151,7 @@ def test_nesterov_visits_torchs_look_ahead_points(rng):
         ({"grad": lambda x: 1.0}, "forme"),
         ({"x_init": np.ones((2, 3))}, "end_points"),
         ({"x_init": ["a", 0]}, "x_init"),
+        ({"f": lambda x: None}, "un seul nombre"),
         ({"eps": -1}, "eps"),
         ({"eps": "1e-6"}, "eps"),
     ],

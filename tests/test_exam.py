@@ -12,7 +12,7 @@ EDITS = [
     ("A_Q1, BOUND = 1,", "A_Q1, BOUND = 5,", None, "A = 5 : 121 minima", "A = 1"),
     ("A_Q1, BOUND = 1,", "A_Q1, BOUND = 0,", None, "A = 0 : 1 minima", "49"),
     ("[(-1, 1), (2.5, -3.5)]", "[(0.2, 0), (3, -4), (1, 2)]", "Q5", "depuis (0.2, 0)", "(-1, 1)"),
-    ('["BFGS", "Nelder-Mead"]', '["Powell", "CG", "L-BFGS-B"]', "Q5", "L-BFGS-B, depuis", "Nelder"),
+    ('["BFGS", "Nelder-Mead"]', '["Powell", "Newton-CG", "TNC"]', "Q5", "TNC, depuis", "Nelder"),
     ("= (-1, 1), 0.1, 100", "= (-1, 1), 0.01, 100", None, "[-0.951  0.951], f = 1.903", "γ = 0.1"),
     ("= (-1, 1), 0.1, 100", "= (2, 3), 5, 100", None, "(2, 3) avec γ = 5", "(-1, 1)"),
     ("[0.001, 0.004, 0.04]", "[0.001, 0.004, 0.04, 0.1]", None, "γ = 0.1 : n'a pas convergé", None),
@@ -22,6 +22,8 @@ EDITS = [
     ("500, 0.001, 0.1", "30, 0.002, 0.1", "Pour aller plus loin : tous", "constant 0.002", "0.001"),
     ("A_Q15 = 1", "A_Q15 = 3", "Q16", "A = 3, départ", "A = 1"),
     ("A_Q15 = 1", "A_Q15 = -1", "Q16", "A = -1, départ", "A = 1"),
+    ("A_Q17 = 5", "A_Q17 = -1", None, "cosine : minimum global", "A = 5"),
+    ('{"f₁": (0, 1), "f₂"', '{"f₂"', None, "Alt-GDA sur f₂", "f₁"),
     ("A_Q17 = 5", "A_Q17 = 0", None, "constant 0.1 : minimum global", "A = 5"),
     ("(0.5, -0.5), 0.01, 5000", "(1, 2), 0.5, 5000", None, "explose", "γ = 0.01"),
     ('"f₂": (1, 10)}', '"f₂": (2, 1), "f₃": (1, 1)}', None, "Alt-GDA sur f₃", None),
@@ -38,6 +40,18 @@ def test_an_edit_gives_the_new_result_with_true_labels(
     assert shown in output.text
     assert gone is None or gone not in output.text
     assert output.stderr and all(line.startswith(OUTDATED) for line in output.stderr.splitlines())
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "through", "shown"),
+    [
+        ("BOUND = 1, 5.12", "BOUND = 1, 50", "Q2.", "49 minima"),
+        ('"200 R": 200 * R,', '"200 R": 200 * R, "mien": np.eye(3),', None, "mien"),
+    ],
+)
+def test_an_edit_that_leaves_the_text_true_is_not_flagged(after_run_all, old, new, through, shown):
+    output = after_run_all(EXAM).edit(old, new, through)
+    assert shown in output.text and not output.stderr
 
 
 def test_a_new_name_reaches_q16_without_rerunning_q15(after_run_all):

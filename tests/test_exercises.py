@@ -4,6 +4,7 @@ import re
 
 import pytest
 from conftest import ROOT
+from nbclient import NotebookClient
 from session import Session
 from test_handin import cli
 
@@ -146,7 +147,9 @@ def test_a_nearly_finished_exam_is_handed_in_and_its_blanks_are_named(tmp_path):
     write(exam, tmp_path / EXAM)
     said = cli(tmp_path, "rendu", "Aa", "Bb").stdout
     assert "Reste à compléter : Q21. Les versions projetées [softmax]" in said
-    assert "sans être exécutées : Q22 ; Q23 ; Q24\n" in said
+    assert "il manque des résultats : Q22 ; Q23 ; Q24\n" in said
     copy = read(tmp_path / "rendu" / file_name("Aa", "Bb"))
-    assert "Mode d'emploi" not in str(copy) and "'error'" not in str(copy)
+    assert "Mode d'emploi" not in str(copy)
     assert [cell.source for cell in copy.cells[3:]] == [cell.source for cell in exam.cells[4:]]
+    NotebookClient(copy).execute()  # as the grader would: it raises if the run stops
+    assert str(copy).count("image/png") >= 8

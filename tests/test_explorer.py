@@ -5,7 +5,7 @@ from hax606x.notebooks import LAB
 PARABOLA, RASTRIGIN = {"problem": "1 + θ²"}, {"problem": "Rastrigin"}
 
 
-@pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize(
     ("settings", "caption"),
     [

@@ -76,7 +76,7 @@ def test_the_real_exam_runs_alone_and_keeps_edits(tmp_path):
     text = path.read_text(encoding="utf-8")
     assert path.name == "tp_final_HAX606X_Ae-Bb_Cc.ipynb"
     assert "Graine : 6" in text and "mine [] …" in text and "image/png" in text
-    assert read(path).cells[0].source.endswith("HAX606X\n\n**Copie de** Aé Bb Cc")
+    assert read(path).cells[0].source.endswith("HAX606X\n\n**Copie de Aé Bb Cc**")
     assert "Pour rendre" not in text and not read(path).cells[1].outputs
     assert not [folder for folder in (tmp_path, ROOT, sys.prefix) if str(folder) in text]
     assert (tmp_path / EXAM).read_bytes() == before
@@ -87,14 +87,14 @@ def test_an_exam_saved_in_format_1_is_handed_in(format_1):
     assert cli(format_1, "rendu", "Aa", "Bb").returncode == 0
     copy, saved = read(format_1 / "rendu" / file_name("Aa", "Bb")), read(format_1 / EXAM)
     assert [cell.source for cell in copy.cells[2:]] == [cell.source for cell in saved.cells[2:]]
-    assert "**Copie de** Aa Bb" in copy.cells[0].source and "Graine : 4" in str(copy.cells)
+    assert "**Copie de Aa Bb**" in copy.cells[0].source and "Graine : 4" in str(copy.cells)
 
 
 def test_a_name_stays_text(handed_in):
     name, exam = "a\"'; raise SystemExit #\n{1} $x <b>", small_exam("print(NOM)")
-    exam.cells[1].source = "**Pour rendre ce travail** : ..."
+    exam.cells[1].source = "**Pour rendre ce travail** : comme voulu par le sujet. Groupe B"
     result = handed_in(exam, name)
-    assert result.cells[1].source.endswith("{1} &#36;x &#60;b&#62;")
+    assert result.cells[1].source.endswith("{1} &#36;x &#60;b&#62;** Groupe B")
     assert result.cells[2].outputs[0].text == name + "\n"
     assert result.metadata.kernelspec.name == "python3"
 
@@ -109,6 +109,7 @@ def test_a_name_stays_text(handed_in):
         ("from helpers import beale", "le correcteur ne reçoit que le notebook"),
         ("%matplotlib inline\nimport os, sklearn.svm", "le correcteur n'a peut-être pas sklearn"),
         ("from ipywidgets import interact", "un widget"),
+        ("raise NameError('x_init : à compléter')", "NameError"),
         ("from_startup_file", "NameError"),
         (f"print({OUTDATED!r}, 'x')", "Avec ces valeurs"),
         (f"open({str(ROOT / 'helpers.py')!r})", "le chemin"),

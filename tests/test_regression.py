@@ -59,6 +59,12 @@ def test_fit_names_what_it_cannot_do(X, y, cause):
         h.fit_logistic(X, y, 0)
 
 
+def test_a_repeated_column_on_a_large_scale_shares_its_coefficient():
+    x = 1e4 * np.array([0, 0, 0, 1, 1, 1])
+    theta = h.fit_logistic(np.column_stack([x, x]), [1, 0, 0, 1, 1, 0], 0)
+    assert_allclose([theta[0], 1e4 * theta[1:].sum()], np.log([2, 1 / 4]))
+
+
 def test_a_solver_failure_is_not_called_separable(monkeypatch):
     failure = OptimizeResult(status=4, message="difficulty", x=None)
     monkeypatch.setattr(evaluation, "linprog", lambda *_, **__: failure)

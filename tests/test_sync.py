@@ -51,7 +51,7 @@ def test_both_remedies_work(project, remedy):
 
 
 def test_format_1_is_left_alone(format_1):
-    with pytest.raises(ValueError):
+    with pytest.raises(ValueError, match="1.0.0"):
         sync(read(format_1 / EXAM), ROOT)
 
 
