@@ -295,7 +295,7 @@ def gradient_descent(
     iterates = [x]
     for lr in lr_scheduler_values:
         g = grad(x)
-        if np.sum(g**2) <= eps**2:
+        if np.vdot(g, g) <= eps**2:  # ‖g‖² est le produit scalaire de g par lui-même
             break
         x = x - lr * g
         iterates.append(x)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import sleep
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ RASTRIGIN = h.rastrigin, h.rastrigin_grad
 
 def seconds(work: Callable, repeat: int = 5) -> float:
     """Meilleur temps sur plusieurs essais."""
+    sleep(0.5)  # les fils de calcul du travail précédent tournent encore un moment
     return min(timeit.repeat(work, number=1, repeat=repeat))
 
 

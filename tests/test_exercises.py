@@ -80,7 +80,7 @@ MISTAKES = [
     (EXAM, "run_torch", "        optimizer.zero_grad()\n", "", "additionne"),
     (EXAM, "run_torch", "dtype=dtype", "dtype=torch.float32", "`dtype`"),
     (EXAM, "gradient_descent", "eps**2", "eps", "carré de la norme"),
-    (EXAM, "gradient_descent", "np.sum(g**2)", "np.max(g**2)", "norme 2"),
+    (EXAM, "gradient_descent", "np.vdot(g, g)", "np.max(g**2)", "norme 2"),
     (EXAM, "gradient_descent", "x = x - lr", "x -= lr", "sur place"),
     (EXAM, "gradient_descent", "x - lr", "x + lr", "f monte"),
     (EXAM, "multistep_schedule", "[milestone:]", "[milestone + 1 :]", "dès l'itération"),
