@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN = .venv/bin
-DIR ?= exercices
+DIR = exercices
 
 # JupyterLab's terminals get the venv's python: it leads the PATH, and no start-up file reorders it.
 # --allow-root is for containers, where root is the only user.
