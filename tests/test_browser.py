@@ -147,6 +147,13 @@ def test_run_all(lab_url, page, project, tmp_path, name):
         expect(image).not_to_have_attribute("src", before[0], timeout=30_000)
         assert image.screenshot() != before[1]
 
+        page.locator(".widget-dropdown select").first.select_option("1 + θ²")
+        page.locator(".widget-readout").first.fill("1")
+        page.keyboard.press("Enter")
+        page.wait_for_timeout(1000)
+        caption = edit_and_run(page, "explorer.panel", "print(explorer.figure.get_suptitle())")
+        expect(caption).to_contain_text("cycle de période 2")
+
         (project / "data/m1.csv").write_text("a,b\n5,0\n9,0\n11,1\n8,1\n15,1\n")
         edit_and_run(page, 'GRADE_FILE = "data/notes.csv"', 'GRADE_FILE = "data/m1.csv"')
         edit_and_run(page, "MAX_GRADE = None", "COLUMNS, OUTCOME, COHORT = ['a'], 'b', None  #")
