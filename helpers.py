@@ -307,7 +307,7 @@ def nesterov(
     f: Callable, grad: Callable, x_init: ArrayLike, lr_scheduler_values: Array,
     *, momentum: float = 0.9, eps: float = 1e-6,
 ) -> Pair:  # fmt: skip
-    """Descente accélérée. Mêmes test d'arrêt et résultats que `gradient_descent`."""
+    """Descente accélérée. Elle s'arrête et rend son résultat comme `gradient_descent`."""
     x = np.array(x_init, dtype=float)
     iterates, velocity = [x], np.zeros_like(x)
     for lr in lr_scheduler_values:

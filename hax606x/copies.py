@@ -24,9 +24,9 @@ def version(path: Path) -> Version:
         notebook = read(path)
     except ValueError:
         return Version(path, str(path), EDITED)  # illisible, il ne ressemble à aucun autre
-    marks = notebook.metadata
+    marks, content = notebook.metadata, fingerprint(notebook)
     states = {marks.get("handed_in"): HANDED_IN, marks.get("as_shipped"): AS_SHIPPED}
-    return Version(path, fingerprint(notebook), states.get(fingerprint(notebook), EDITED))
+    return Version(path, content, states.get(content, EDITED))
 
 
 def is_exam(path: Path) -> bool:

@@ -27,12 +27,12 @@ class Problem(NamedTuple):
 
 def resting_place(grad: Callable, end: np.ndarray, minimizer: tuple[float, ...]) -> str:
     """Nomme le point critique tout proche de `end`, s'il y en a un, d'après la hessienne."""
-    hessian = approx_fprime(end, grad).reshape(len(end), len(end))
     if np.linalg.norm(end - minimizer) < 0.05:
         return ", au minimum global"
-    if np.linalg.norm(grad(end)) > 0.05 * abs(np.linalg.eigvalsh(hessian)).min():
+    curvatures = np.linalg.eigvalsh(approx_fprime(end, grad).reshape(len(end), len(end)))
+    if np.linalg.norm(grad(end)) > 0.05 * abs(curvatures).min():
         return ""
-    if np.linalg.eigvalsh(hessian).min() > 0:
+    if curvatures.min() > 0:
         return ", dans un minimum local"
     return ", sur un point-selle ou un maximum"
 
