@@ -9,10 +9,10 @@ from pathlib import Path
 from nbformat.v4 import new_code_cell, new_notebook
 
 import helpers as h
-from hax606x.execution import execute
+from hax606x.notebooks.execution import execute
 from hax606x.explorer import Explorer, Problem
 from hax606x.grades import read_grades
-from hax606x.notebooks import EXAM, LAB, read
+from hax606x.notebooks.files import EXAM, LAB, read
 from hax606x.prediction import my_chances
 
 BASELINE = """import matplotlib.pyplot, numpy, pandas, scipy.optimize, torch

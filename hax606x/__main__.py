@@ -14,9 +14,9 @@ def say(line: str) -> None:
 
 def run_rendu(args: argparse.Namespace) -> None:
     """Écrit le fichier à déposer sur Moodle, à partir du notebook d'examen de ce dossier."""
-    from hax606x.copies import find_exam
-    from hax606x.handin import hand_in
-    from hax606x.identity import file_name
+    from hax606x.notebooks.copies import find_exam
+    from hax606x.notebooks.handin import hand_in
+    from hax606x.notebooks.identity import file_name
 
     if args.suite:
         raise ValueError('mettez entre guillemets un nom de plusieurs mots : rendu "Aa" "de Bb"')
@@ -31,7 +31,7 @@ def run_rendu(args: argparse.Namespace) -> None:
 
 def run_init(args: argparse.Namespace) -> None:
     """Copie les notebooks, helpers.py et les données dans un dossier, sans rien écraser."""
-    from hax606x.course import lay_out
+    from hax606x.notebooks.course import lay_out
 
     for line in lay_out(args.dossier, args.exercices):
         say(line)
@@ -39,7 +39,7 @@ def run_init(args: argparse.Namespace) -> None:
 
 def run_html(args: argparse.Namespace) -> None:
     """Écrit une copie à lire ou à imprimer de chaque notebook, sans les tracés ni les tests."""
-    from hax606x.reading import write_html
+    from hax606x.notebooks.html import write_html
 
     sources = args.notebooks or sorted(Path().glob("*.ipynb"))
     if not sources:
@@ -53,9 +53,9 @@ def run_html(args: argparse.Namespace) -> None:
 
 def run_sync(args: argparse.Namespace) -> None:
     """Recopie dans les notebooks les définitions de helpers.py et de hax606x/."""
-    from hax606x.execution import execute, refuse_outdated_text
-    from hax606x.notebooks import EXAM, LAB, fingerprint, read, write
-    from hax606x.sync import sync
+    from hax606x.notebooks.execution import execute, refuse_outdated_text
+    from hax606x.notebooks.files import EXAM, LAB, fingerprint, read, write
+    from hax606x.notebooks.sync import sync
 
     if not (Path("helpers.py").is_file() and Path("hax606x").is_dir()):
         raise ValueError("sync se lance dans un clone du projet, à côté de helpers.py et hax606x/")

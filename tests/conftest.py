@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from session import Session
 
-from hax606x.course import lay_out
-from hax606x.notebooks import read
+from hax606x.notebooks.course import lay_out
+from hax606x.notebooks.files import read
 
 ROOT = Path(__file__).parent.parent
 

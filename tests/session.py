@@ -15,7 +15,7 @@ from IPython.display import Markdown
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
-from hax606x.notebooks import question_at
+from hax606x.notebooks.files import question_at
 
 plt.switch_backend("agg")
 

@@ -13,7 +13,7 @@ import time
 import pytest
 from conftest import ROOT
 
-from hax606x.notebooks import EXAM, LAB, read
+from hax606x.notebooks.files import EXAM, LAB, read
 
 pytestmark = pytest.mark.acceptance
 IDLE = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"

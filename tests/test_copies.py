@@ -6,9 +6,9 @@ import pytest
 from conftest import ROOT
 from test_handin import cli, small_exam
 
-from hax606x.copies import AS_SHIPPED, find_exam, version
-from hax606x.identity import file_name
-from hax606x.notebooks import EXAM, LAB, fingerprint, read, write
+from hax606x.notebooks.copies import AS_SHIPPED, find_exam, version
+from hax606x.notebooks.identity import file_name
+from hax606x.notebooks.files import EXAM, LAB, fingerprint, read, write
 
 MINE = file_name("A", "B")
 

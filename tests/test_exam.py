@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hax606x.claims import OUTDATED
-from hax606x.notebooks import EXAM
+from hax606x.notebooks.files import EXAM
 
 R = "R = np.array([[0, -1, 1], [1, 0, -1], [-1, 1, 0]])"
 # The edit, the last question to rerun, what must then be shown, and what must no longer be.

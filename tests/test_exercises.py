@@ -8,10 +8,10 @@ from nbclient import NotebookClient
 from session import Session
 from test_handin import cli
 
-from hax606x.execution import execute
-from hax606x.exercises import PROMPT, as_exercises, blank_questions, functions
-from hax606x.identity import file_name
-from hax606x.notebooks import EXAM, LAB, read, tags, write
+from hax606x.notebooks.execution import execute
+from hax606x.exercises.edition import PROMPT, as_exercises, blank_questions, functions
+from hax606x.notebooks.identity import file_name
+from hax606x.notebooks.files import EXAM, LAB, read, tags, write
 
 both = pytest.mark.parametrize("name", [EXAM, LAB])
 

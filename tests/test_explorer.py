@@ -1,6 +1,6 @@
 import pytest
 
-from hax606x.notebooks import LAB
+from hax606x.notebooks.files import LAB
 
 PARABOLA, RASTRIGIN = {"problem": "1 + θ²"}, {"problem": "Rastrigin"}
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from hax606x.notebooks import EXAM, LAB
+from hax606x.notebooks.files import EXAM, LAB
 
 pytestmark = pytest.mark.acceptance
 FAULTS = {

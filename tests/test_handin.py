@@ -10,12 +10,12 @@ from conftest import ROOT
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbformat.validator import iter_validate
 
-from hax606x import execution
+from hax606x.notebooks import execution
 from hax606x.claims import OUTDATED
-from hax606x.course import COURSE_FILES
-from hax606x.handin import hand_in
-from hax606x.identity import file_name
-from hax606x.notebooks import EXAM, read, write
+from hax606x.notebooks.course import COURSE_FILES
+from hax606x.notebooks.handin import hand_in
+from hax606x.notebooks.identity import file_name
+from hax606x.notebooks.files import EXAM, read, write
 
 COMMAND = [sys.executable, "-m", "hax606x"]
 

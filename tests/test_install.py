@@ -11,8 +11,8 @@ import zipfile
 import pytest
 from conftest import ROOT
 
-from hax606x.course import COURSE_FILES
-from hax606x.notebooks import LAB
+from hax606x.notebooks.course import COURSE_FILES
+from hax606x.notebooks.files import LAB
 
 pytestmark = pytest.mark.acceptance
 

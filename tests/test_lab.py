@@ -8,8 +8,8 @@ import pytest
 from conftest import ROOT
 
 from hax606x.claims import OUTDATED
-from hax606x.execution import execute
-from hax606x.notebooks import LAB, read
+from hax606x.notebooks.execution import execute
+from hax606x.notebooks.files import LAB, read
 
 STARTS = "(-1, 1), (2, 2.5)]"
 # The edit, what must then be shown, and what must no longer be.

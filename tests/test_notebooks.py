@@ -8,7 +8,7 @@ import pytest
 from conftest import ROOT
 from session import Session
 
-from hax606x.notebooks import EXAM, LAB, read, tags
+from hax606x.notebooks.files import EXAM, LAB, read, tags
 
 both = pytest.mark.parametrize("name", [EXAM, LAB])
 

@@ -3,7 +3,7 @@ import re
 import pytest
 from test_handin import cli
 
-from hax606x.notebooks import EXAM, LAB, read, write
+from hax606x.notebooks.files import EXAM, LAB, read, write
 
 
 @pytest.mark.acceptance

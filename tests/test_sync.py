@@ -2,8 +2,8 @@ import pytest
 from conftest import ROOT
 from test_handin import cli
 
-from hax606x.notebooks import EXAM, LAB, read
-from hax606x.sync import sync
+from hax606x.notebooks.files import EXAM, LAB, read
+from hax606x.notebooks.sync import sync
 
 UPDATE = "x = x - lr * g"
 

@@ -6,7 +6,7 @@ import unicodedata
 from anyascii import anyascii
 from nbformat import NotebookNode
 
-from hax606x.notebooks import EXAM
+from hax606x.notebooks.files import EXAM
 
 # Les consignes s'arrêtent à leurs derniers mots : ce que l'étudiant écrit à la suite est gardé.
 HOW_TO_HAND_IN = re.compile(r"\*\*Pour rendre ce travail\*\*.*?(par le sujet|pour vous)\.")

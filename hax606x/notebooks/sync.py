@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from hax606x.notebooks import digest, question_at
+from hax606x.notebooks.files import digest, question_at
 
 LINE_LENGTH = 100
 

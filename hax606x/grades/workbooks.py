@@ -11,7 +11,7 @@ import openpyxl
 from openpyxl.utils import get_column_letter
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from hax606x.cells import UNCOMPUTED, Row
+from hax606x.grades.cells import UNCOMPUTED, Row
 
 MAX_UNZIPPED_MEGABYTES = 100
 MAX_CELLS = 3_000_000  # calamine réserve tout le rectangle d'une feuille, cases vides comprises

@@ -7,8 +7,8 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from hax606x.cells import fold
-from hax606x.tables import TEXTS, WORKBOOKS
+from hax606x.grades.cells import fold
+from hax606x.grades.tables import TEXTS, WORKBOOKS
 
 
 def check_file(path: Any) -> Path:

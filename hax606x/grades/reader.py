@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hax606x.cells import (
+from hax606x.grades.cells import (
     ABSENT,
     ADMITTED,
     DEFAULTED,
@@ -21,9 +21,9 @@ from hax606x.cells import (
     number,
     refusal,
 )
-from hax606x.settings import check_columns, check_file, check_mark
-from hax606x.summaries import find_summaries
-from hax606x.tables import read_table
+from hax606x.grades.settings import check_columns, check_file, check_mark
+from hax606x.grades.summaries import find_summaries
+from hax606x.grades.tables import read_table
 
 Column = dict[int, str]  # les cellules d'une colonne, par numéro de ligne
 

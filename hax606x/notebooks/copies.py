@@ -5,7 +5,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from hax606x.notebooks import fingerprint, read
+from hax606x.notebooks.files import fingerprint, read
 
 EDITED, HANDED_IN, AS_SHIPPED = range(3)  # du plus sûrement personnel au moins personnel
 

@@ -5,12 +5,12 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from hax606x.copies import AS_SHIPPED, EDITED, set_aside, version
-from hax606x.execution import execute, refuse_outdated_text
-from hax606x.exercises import INSTRUCTIONS, blank_questions
-from hax606x.identity import file_name, sign
-from hax606x.notebooks import fingerprint, read, write
-from hax606x.portable import local_paths, make_portable, mask
+from hax606x.notebooks.copies import AS_SHIPPED, EDITED, set_aside, version
+from hax606x.notebooks.execution import execute, refuse_outdated_text
+from hax606x.exercises.edition import INSTRUCTIONS, blank_questions
+from hax606x.notebooks.identity import file_name, sign
+from hax606x.notebooks.files import fingerprint, read, write
+from hax606x.notebooks.portable import local_paths, make_portable, mask
 
 # Le correcteur n'a pas ces modules : les importer, même indirectement, doit échouer ici aussi.
 HIDE_PROJECT = "__import__('sys').modules.update(hax606x=None, helpers=None)"

@@ -5,9 +5,9 @@ from pathlib import Path
 from nbconvert import HTMLExporter
 from traitlets.config import Config
 
-from hax606x.execution import execute
-from hax606x.identity import HOW_TO_HAND_IN
-from hax606x.notebooks import read
+from hax606x.notebooks.execution import execute
+from hax606x.notebooks.identity import HOW_TO_HAND_IN
+from hax606x.notebooks.files import read
 
 HIDDEN = {
     "enabled": True,

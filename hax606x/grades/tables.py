@@ -10,7 +10,7 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from hax606x.cells import NO_GRADE, Row, code, fold, number
+from hax606x.grades.cells import NO_GRADE, Row, code, fold, number
 
 MAX_MEGABYTES = 20
 MAX_HEADER_LINE = 100
@@ -33,7 +33,7 @@ def text_rows(text: str, separator: str) -> Iterator[Row]:
 def readings(path: Path) -> Iterator[list[Iterator[Row]]]:
     """Où chercher le tableau : par séparateur, ou par feuille, les masquées en dernier."""
     if path.suffix.lower() in WORKBOOKS:
-        from hax606x.workbooks import read_sheets  # lent à importer, et inutile pour un CSV
+        from hax606x.grades.workbooks import read_sheets  # lent à importer, et inutile pour un CSV
 
         for hidden in (False, True):
             yield [iter(sheet) for sheet in read_sheets(path, hidden)]

@@ -13,7 +13,7 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from nbformat import NotebookNode
 
 from hax606x.claims import OUTDATED
-from hax606x.notebooks import STUB, question_at, tags
+from hax606x.notebooks.files import STUB, question_at, tags
 
 CELL_TIMEOUT = 60  # secondes
 

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 
-from hax606x.notebooks import digest, question_at
+from hax606x.notebooks.files import digest, question_at
 
 LIBRARIES = ["numpy", "scipy", "matplotlib", "pandas", "torch"]
 AVAILABLE = {*LIBRARIES, "mpl_toolkits", "pylab", "IPython", *sys.stdlib_module_names}

@@ -11,7 +11,7 @@ from itertools import groupby, product, takewhile
 
 import numpy as np
 
-from hax606x.cells import HOMONYMS, RESULTS, TITLE, Row, code, fold, is_grade, number, phrase
+from hax606x.grades.cells import HOMONYMS, RESULTS, TITLE, Row, code, fold, is_grade, number, phrase
 
 STUDENT, PLAIN, HOMONYM, NAMELESS, DOUBTFUL, SUMMARY = range(6)  # ce que paraît une ligne
 ANY = "mean median min max count sum spread scale weights"

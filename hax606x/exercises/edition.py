@@ -8,8 +8,8 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from hax606x.notebooks import STUB, fingerprint, question_at, tags
-from hax606x.sync import definitions
+from hax606x.notebooks.files import STUB, fingerprint, question_at, tags
+from hax606x.notebooks.sync import definitions
 
 LEFT_OUT = {"solution", "extra", "check-text", "check-function"}
 PROMPT = "**Réponse.** *À compléter.*"

@@ -4,8 +4,8 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from hax606x.exercises import as_exercises
-from hax606x.notebooks import EXAM, LAB, read, write
+from hax606x.exercises.edition import as_exercises
+from hax606x.notebooks.files import EXAM, LAB, read, write
 
 COURSE_FILES = [
     EXAM, LAB, "helpers.py", "requirements.txt",
@@ -24,11 +24,11 @@ def copy(source: Path, target: Path, exercises: bool) -> None:
 
 def lay_out(folder: Path, exercises: bool) -> Iterator[str]:
     """Copie les fichiers un à un, en disant ce qu'il advient de chacun."""
-    package = Path(__file__).parent
+    package = Path(__file__).parent.parent
     origin, names = package / "course-files", COURSE_FILES
     if not origin.is_dir():  # dans un clone, le paquet n'est pas installé : on le copie aussi
         origin = package.parent
-        names = [*COURSE_FILES, *(f"hax606x/{file.name}" for file in sorted(package.glob("*.py")))]
+        names = [*COURSE_FILES, *(str(f.relative_to(origin)) for f in package.rglob("*.py"))]
     if missing := [name for name in names if not (origin / name).is_file()]:
         raise ValueError(f"{missing[0]} manque dans {origin} : « git restore » le rétablit")
     if b"source_of" not in (origin / EXAM).read_bytes():

@@ -1,0 +1,1 @@
+"""L'édition à compléter, et les tests de ses fonctions."""

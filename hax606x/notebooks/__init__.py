@@ -1,0 +1,1 @@
+"""Lire, exécuter et écrire les notebooks : init, rendu, html et sync."""
