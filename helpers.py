@@ -1,14 +1,13 @@
 """Objectifs, gradients et algorithmes des deux TP, écrits avec numpy seul.
 
-Chaque algorithme est une simple boucle. Les contrôles des entrées et le statut du résultat sont
-dans les décorateurs du début, qu'on peut sauter en première lecture.
+Chaque algorithme est une simple boucle, que les notebooks recopient telle quelle. Ici,
+un décorateur contrôle en plus ses entrées et dit comment elle a fini.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import wraps
 from inspect import signature
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -16,215 +15,14 @@ from numpy.typing import ArrayLike
 
 Array = np.ndarray
 Pair = tuple[Array, Array]
-
-# Contrôles des entrées
-
-POSITIVE = "un nombre fini, positif ou nul", lambda value: 0 <= value < np.inf
-FRACTION = "un nombre de [0, 1[", lambda value: 0 <= value < 1
-COUNT = "un entier positif ou nul", lambda value: value >= 0 and value % 1 == 0
-NONZERO_COUNT = "un entier strictement positif", lambda value: value >= 1 and value % 1 == 0
-RULES = {
-    "eps": POSITIVE, "lr": POSITIVE, "lr_min": POSITIVE, "lr_max": POSITIVE, "ridge": POSITIVE,
-    "momentum": FRACTION, "decay": FRACTION,
-    "maxiter": COUNT, "n_iter": COUNT, "n_batches": NONZERO_COUNT, "period": NONZERO_COUNT,
-    "smoothing": ("un nombre strictement positif", lambda value: 0 < value < np.inf),
-    "factor": ("au moins 1, car il divise le pas", lambda value: value >= 1),
-}  # fmt: skip
-
-
-def require(condition: Any, message: str) -> None:
-    """Refuse une entrée absurde, en disant pourquoi."""
-    if not condition:
-        raise ValueError(message)
-
-
-def as_numbers(name: str, value: Any) -> Array:
-    """Un tableau de nombres, sans copie si `value` en est déjà un."""
-    try:
-        array = np.asarray(value)
-        return array if array.dtype.kind in "fiub" else array.astype(float)
-    except (TypeError, ValueError):
-        raise ValueError(f"{name} ne doit contenir que des nombres") from None
-
-
-def as_argument(name: str, value: Any) -> Any:
-    """Contrôle un argument d'après son nom, et le met sous la forme qu'attendent les boucles."""
-    if name in RULES:
-        wanted, holds = rule = RULES[name]
-        is_number = np.ndim(value) == 0 and isinstance(value, Real | Array)
-        require(is_number and holds(value), f"{name} doit être {wanted}, et non {value!r}")
-        return int(value) if rule in (COUNT, NONZERO_COUNT) else float(value)
-    if name in ("x_init", "y_init", "starts"):
-        value = as_numbers(name, value).astype(float)
-        require(value.size and np.isfinite(value).all(), f"{name} est vide, infini ou NaN")
-    elif name in ("lr_scheduler_values", "milestones"):
-        value = as_numbers(name, value)
-        require(value.ndim == 1, f"{name} doit être une liste de nombres")
-        valid = np.isfinite(value) & (value >= 0)
-        require(valid.all(), f"{name} contient un nombre négatif, infini ou NaN")
-        return np.ceil(value).astype(int) if name == "milestones" else value
-    elif name == "data":
-        require(isinstance(value, tuple | list) and value, "data doit être un tuple de tableaux")
-        value = tuple(np.asarray(array) for array in value)
-        require(all(array.ndim for array in value), "data doit être un tuple de tableaux")
-        require(len(set(map(len, value))) == 1, "data : tableaux de longueurs différentes")
-    elif name == "rng" and not hasattr(value, "permutation"):
-        is_seed = isinstance(value, int | np.integer) and value >= 0
-        require(is_seed, "rng doit être un générateur de numpy, ou une graine entière et positive")
-        return np.random.default_rng(value)
-    elif name == "p":
-        require(np.ndim(value) == 1, "p doit être un vecteur")
-    return value
-
-
-def checked(function: Callable) -> Callable:
-    """Décorateur : contrôle les arguments, les passe tous par leur nom et fait taire numpy."""
-    parameters = signature(function)
-
-    @wraps(function)
-    def wrapper(*args: Any, **kwargs: Any) -> Any:
-        call = parameters.bind(*args, **kwargs)
-        call.apply_defaults()
-        given = {name: as_argument(name, value) for name, value in call.arguments.items()}
-        require(given.get("lr_min", 0) <= given.get("lr_max", 0), "il faut lr_min ≤ lr_max")
-        with np.errstate(all="ignore"):  # un dépassement de capacité se lit dans le résultat
-            return function(**given)
-
-    return wrapper
-
-
-def shaped(grad: Callable, shape: tuple) -> Callable:
-    """`grad`, dont on s'assure qu'il renvoie un tableau de la forme voulue."""
-
-    def wrapper(*args: Array) -> Array:
-        g = np.asarray(grad(*args), dtype=float)
-        if g.shape != shape:
-            raise ValueError(f"le gradient a la forme {g.shape} au lieu de {shape}")
-        return g
-
-    return wrapper
-
-
-def checked_data(function: Callable) -> Callable:
-    """Décorateur des fonctions logistiques ; un θ de forme (d, n) compte pour n points."""
-
-    @wraps(function)
-    def wrapper(theta: ArrayLike, X: ArrayLike, y: ArrayLike, ridge: float = 0.0) -> Any:
-        theta, X, y = as_numbers("theta", theta), as_numbers("X", X), as_numbers("y", y)
-        require(X.ndim == 2 and len(X), "X doit être une matrice, avec une ligne par observation")
-        require(y.shape == X.shape[:1] and (y * y == y).all(), "y : un 0 ou un 1 par ligne de X")
-        require(theta.shape[:1] == (1 + X.shape[1],), "theta : la constante, puis un par colonne")
-        require(0 <= ridge < np.inf, "ridge doit être un nombre fini, positif ou nul")
-        if theta.ndim == 1:
-            return function(theta, X, y, ridge)
-        return np.apply_along_axis(function, 0, theta, X, y, ridge)
-
-    return wrapper
-
-
-# Résultats et statuts : "converged", "diverged", ou à défaut "maxiter"
-
 BLOW_UP = 1e6  # ce qui a été multiplié par plus que cela a explosé
-
-
-@dataclass
-class Descent:
-    """Résultat d'une descente, à déballer ainsi : `iterates, values = ...`."""
-
-    iterates: Array  # le départ, puis un itéré par pas
-    values: Array  # l'objectif en chaque itéré
-    status: str
-    n_steps: int
-
-    def __iter__(self) -> Iterator[Array]:
-        return iter((self.iterates, self.values))
-
-
-@dataclass
-class Minimax:
-    """Résultat d'une descente-montée, à déballer ainsi : `xs, ys = ...`."""
-
-    xs: Array
-    ys: Array
-    status: str
-
-    def __iter__(self) -> Iterator[Array]:
-        return iter((self.xs, self.ys))
-
-
-def finite_part(result: Any) -> tuple[Array, Array, bool]:
-    """Les deux suites d'une boucle, coupées avant le premier inf ou NaN, et s'il y en avait un."""
-    is_pair = isinstance(result, tuple | list) and len(result) == 2
-    require(is_pair, "la fonction doit renvoyer deux suites")
-    first, second = (np.asarray(sequence, dtype=float) for sequence in result)
-    same_length = first.ndim and first.shape[:1] == second.shape[:1]
-    require(same_length and len(first), "il faut deux suites de même longueur, départ compris")
-    finite = np.isfinite(np.hstack([a.reshape(len(a), -1) for a in (first, second)])).all(axis=1)
-    end = len(finite) if finite.all() else max(1, int(finite.argmin()))
-    return first[:end], second[:end], not finite.all()
-
-
-def with_status(loop: Callable) -> Callable[..., Descent]:
-    """Décorateur des descentes : contrôle les entrées, et dit comment la boucle a fini."""
-
-    @checked
-    @wraps(loop)
-    def wrapper(f: Callable, grad: Callable, x_init: Array, **options: Any) -> Descent:
-        data = options.get("data", ())
-        if data:
-            n = len(data[0])
-            require(options["n_batches"] <= n, f"n_batches dépasse le nombre de lignes, {n}")
-        value = f(x_init, *data)
-        one_value = value is not None and np.size(value) == 1
-        require(one_value, "f doit renvoyer un seul nombre ; pour plusieurs départs : end_points")
-        grad = shaped(grad, x_init.shape)
-        iterates, values, overflowed = finite_part(loop(f, grad, x_init, **options))
-        values, slope = values.ravel(), np.linalg.norm(grad(iterates[-1], *data))
-        growth = values[-1] / (1 + abs(values[0]))
-        # Une chute de f n'est une explosion que si la pente explose aussi.
-        fell = growth < -BLOW_UP and slope / BLOW_UP > 1 + np.linalg.norm(grad(iterates[0], *data))
-        if not overflowed and slope <= options["eps"]:
-            status = "converged"
-        else:
-            status = "diverged" if overflowed or growth > BLOW_UP or fell else "maxiter"
-        return Descent(iterates, values, status, len(iterates) - 1)
-
-    return wrapper
-
-
-def with_minimax_status(loop: Callable) -> Callable[..., Minimax]:
-    """Le même décorateur, pour les descentes-montées."""
-
-    @checked
-    @wraps(loop)
-    def wrapper(
-        grad_x: Callable, grad_y: Callable, x_init: Array, y_init: Array, lr: float, **options: Any
-    ) -> Minimax:
-        require(lr > 0, "lr doit être strictement positif")
-        grad_x, grad_y = shaped(grad_x, x_init.shape), shaped(grad_y, y_init.shape)
-        xs, ys, overflowed = finite_part(loop(grad_x, grad_y, x_init, y_init, lr, **options))
-        x, y, project, eps = xs[-1], ys[-1], options["project"], options["eps"]
-
-        def distance(x_other: Array, y_other: Array) -> float:
-            return np.maximum(np.linalg.norm(x_other - x), np.linalg.norm(y_other - y))
-
-        stopped = len(xs) <= options["maxiter"] or (len(xs) > 1 and distance(xs[-2], ys[-2]) <= eps)
-        # Ne plus bouger ne suffit pas : le pas peut être minuscule, ou deux effets se compenser.
-        residual = distance(project(x - lr * grad_x(x, y)), project(y + lr * grad_y(x, y)))
-        size = 1 + max(abs(xs[:2]).max(), abs(ys[:2]).max())
-        if not overflowed and stopped and residual <= eps * min(10, 1e4 * lr):
-            return Minimax(xs, ys, "converged")
-        exploded = overflowed or not residual <= BLOW_UP * size
-        return Minimax(xs, ys, "diverged" if exploded else "maxiter")
-
-    return wrapper
 
 
 # Objectifs et gradients : les coordonnées sont sur le premier axe
 
 
 def rastrigin(point: ArrayLike, A: float = 1.0) -> Array:
-    """Fonction de Rastrigin en point = (x, y) ; x et y peuvent être des tableaux de même forme."""
+    """Fonction de Rastrigin en point = (x, y) ; x et y peuvent être des tableaux."""
     x, y = np.asarray(point, dtype=float)
     return 2 * A + x**2 - A * np.cos(2 * np.pi * x) + y**2 - A * np.cos(2 * np.pi * y)
 
@@ -236,45 +34,291 @@ def rastrigin_grad(point: ArrayLike, A: float = 1.0) -> Array:
 
 
 def beale(theta: ArrayLike) -> Array:
-    """Fonction de Beale en theta = (x, y) ; x et y peuvent être des tableaux de même forme."""
+    """Fonction de Beale en theta = (x, y) ; x et y peuvent être des tableaux."""
     x, y = np.asarray(theta, dtype=float)
-    return (1.5 - x + x * y) ** 2 + (2.25 - x + x * y**2) ** 2 + (2.625 - x + x * y**3) ** 2
+    r1 = 1.5 - x + x * y
+    r2 = 2.25 - x + x * y**2
+    r3 = 2.625 - x + x * y**3
+    return r1**2 + r2**2 + r3**2
 
 
 def beale_grad(theta: ArrayLike) -> Array:
     """Gradient de la fonction de Beale en theta = (x, y)."""
     x, y = np.asarray(theta, dtype=float)
-    u1, u2, u3 = y - 1, y * y - 1, y * y * y - 1
-    r1, r2, r3 = 1.5 + x * u1, 2.25 + x * u2, 2.625 + x * u3
-    return 2 * np.array([r1 * u1 + r2 * u2 + r3 * u3, x * (r1 + 2 * y * r2 + 3 * y * y * r3)])
+    r1 = 1.5 - x + x * y
+    r2 = 2.25 - x + x * y**2
+    r3 = 2.625 - x + x * y**3
+    df_dx = 2 * (r1 * (y - 1) + r2 * (y**2 - 1) + r3 * (y**3 - 1))
+    df_dy = 2 * x * (r1 + 2 * r2 * y + 3 * r3 * y**2)
+    return np.array([df_dx, df_dy])
 
 
-@np.errstate(over="ignore")  # exp(800) vaut inf, et 1/inf vaut 0 : c'est la bonne réponse
+# Descentes
+
+
+@dataclass
+class Descent:
+    """Résultat d'une descente, à déballer ainsi : `iterates, values = ...`."""
+
+    status: str  # "converged", "diverged", ou à défaut "maxiter"
+    n_steps: int
+    iterates: Array = field(repr=False)
+    values: Array = field(repr=False)
+
+    def __iter__(self) -> Iterator[Array]:
+        return iter((self.iterates, self.values))
+
+
+def with_status(loop: Callable) -> Callable[..., Descent]:
+    """Décorateur des boucles `loop(f, grad, départ, pas, ..., eps)`."""
+
+    @wraps(loop)
+    @np.errstate(all="ignore")  # un dépassement de capacité se lit dans le statut
+    def wrapper(*args: Any, **kwargs: Any) -> Descent:
+        (f, grad, start, steps), options = split_call(loop, args, kwargs, 4)
+        require_options(options, "eps")
+        start = finite("le départ", start)
+        grad = shaped(grad, start)
+        if "data" in options:
+            options |= checked_batches(**options)
+        data = options.get("data", ())
+        first_value = finite("f, au départ ou dans ses données,", f(start, *data))
+        require(first_value.size == 1, "f doit rendre un seul nombre (voir end_points)")
+
+        result = loop(f, grad, start, step_sizes(steps), **options)
+
+        iterates, values, overflowed = finite_part(*result)
+        values = values.ravel()
+        slope = np.linalg.norm(grad(iterates[-1], *data))
+        if not overflowed and slope <= options["eps"]:
+            status = "converged"
+        elif overflowed or values[-1] > BLOW_UP * (1 + abs(values[0])):
+            status = "diverged"
+        else:
+            status = "maxiter"
+        return Descent(status, len(iterates) - 1, iterates, values)
+
+    return wrapper
+
+
+@with_status
+def gradient_descent(
+    f: Callable,
+    grad: Callable,
+    x_init: ArrayLike,
+    lr_scheduler_values: Array,
+    *,
+    eps: float = 1e-6,
+) -> Pair:
+    """Fait un pas par valeur de la liste, et s'arrête plus tôt si ‖grad(x)‖ ≤ eps.
+
+    Renvoie le tableau des itérés, départ compris, et celui de leurs images par f.
+    """
+    x = np.array(x_init, dtype=float)
+    iterates = [x]
+    for lr in lr_scheduler_values:
+        g = grad(x)
+        if np.linalg.norm(g) <= eps:
+            break
+        x = x - lr * g
+        iterates.append(x)
+    values = [f(point) for point in iterates]
+    return np.array(iterates), np.array(values)
+
+
+@with_status
+def nesterov(
+    f: Callable,
+    grad: Callable,
+    x_init: ArrayLike,
+    lr_scheduler_values: Array,
+    *,
+    momentum: float = 0.9,
+    eps: float = 1e-6,
+) -> Pair:
+    """Descente accélérée ; même arrêt et même résultat que `gradient_descent`."""
+    x = np.array(x_init, dtype=float)
+    velocity = np.zeros_like(x)
+    iterates = [x]
+    for lr in lr_scheduler_values:
+        if np.linalg.norm(grad(x)) <= eps:
+            break
+        look_ahead = x - momentum * velocity
+        velocity = momentum * velocity + lr * grad(look_ahead)
+        x = x - velocity
+        iterates.append(x)
+    values = [f(point) for point in iterates]
+    return np.array(iterates), np.array(values)
+
+
+@with_status
+def sgd(
+    f: Callable,
+    grad: Callable,
+    x_init: ArrayLike,
+    lr_scheduler_values: Array,
+    *,
+    data: tuple,
+    n_batches: int,
+    rng: np.random.Generator,
+    eps: float = 1e-6,
+) -> Pair:
+    """Gradient stochastique, avec une valeur de la liste et un itéré par époque.
+
+    `data` est un tuple de tableaux, (X, y) par exemple, d'une ligne par observation.
+    On appelle alors f(x, X, y), et grad(x, X[block], y[block]) sur un bloc.
+    """
+    x = np.array(x_init, dtype=float)
+    iterates = [x]
+    for lr in lr_scheduler_values:
+        if np.linalg.norm(grad(x, *data)) <= eps:
+            break
+        shuffled_rows = rng.permutation(len(data[0]))
+        for block in np.array_split(shuffled_rows, n_batches):
+            batch = [array[block] for array in data]
+            x = x - lr * grad(x, *batch)
+        iterates.append(x)
+    values = [f(point, *data) for point in iterates]
+    return np.array(iterates), np.array(values)
+
+
+@with_status
+def rmsprop(
+    f: Callable,
+    grad: Callable,
+    x_init: ArrayLike,
+    lr_scheduler_values: Array,
+    *,
+    data: tuple,
+    n_batches: int,
+    rng: np.random.Generator,
+    eps: float = 1e-6,
+    decay: float = 0.9,
+    smoothing: float = 1e-4,
+) -> Pair:
+    """Comme `sgd`, en divisant chaque coordonnée du gradient par sa taille récente."""
+    x = np.array(x_init, dtype=float)
+    mean_square = np.zeros_like(x)
+    iterates = [x]
+    for lr in lr_scheduler_values:
+        if np.linalg.norm(grad(x, *data)) <= eps:
+            break
+        shuffled_rows = rng.permutation(len(data[0]))
+        for block in np.array_split(shuffled_rows, n_batches):
+            batch = [array[block] for array in data]
+            g = grad(x, *batch)
+            mean_square = decay * mean_square + (1 - decay) * g**2
+            x = x - lr * g / np.sqrt(mean_square + smoothing)
+        iterates.append(x)
+    values = [f(point, *data) for point in iterates]
+    return np.array(iterates), np.array(values)
+
+
+@np.errstate(all="ignore")
+def end_points(
+    grad: Callable,
+    starts: ArrayLike,
+    lr_scheduler_values: ArrayLike,
+    *,
+    momentum: float = 0.0,
+) -> Array:
+    """Arrivée de chaque colonne de `starts` ; Nesterov si `momentum` > 0."""
+    x = finite("starts", starts).copy()
+    require(x.ndim == 2, "starts doit être de forme (d, n) : un départ par colonne")
+    grad = shaped(grad, x)
+    velocity = np.zeros_like(x)
+    for lr in step_sizes(lr_scheduler_values):
+        if momentum:
+            velocity = momentum * velocity + lr * grad(x - momentum * velocity)
+        else:
+            velocity = lr * grad(x)
+        x -= velocity
+    return x
+
+
+# Listes de pas
+
+
+def constant_schedule(n_iter: int, lr: float) -> Array:
+    """La liste de pas d'une descente de `n_iter` itérations à pas fixe `lr`."""
+    return np.array([lr] * n_iter)
+
+
+def multistep_schedule(
+    n_iter: int, lr_max: float, factor: float, milestones: Array
+) -> Array:
+    """Part de `lr_max` ; divise le pas par `factor` aux itérations de `milestones`."""
+    i = np.arange(n_iter)
+    steps = np.full(n_iter, lr_max, dtype=float)
+    for milestone in milestones:
+        steps[i >= milestone] /= factor
+    return steps
+
+
+def cosine_schedule(n_iter: int, lr_min: float, lr_max: float) -> Array:
+    """Descend de `lr_max` vers `lr_min` en `n_iter` pas, le long d'un cosinus."""
+    i = np.arange(n_iter)
+    return lr_min + (lr_max - lr_min) / 2 * (1 + np.cos(i * np.pi / n_iter))
+
+
+def cosine_restart_schedule(
+    n_iter: int, lr_min: float, lr_max: float, period: int
+) -> Array:
+    """Recommence `cosine_schedule` à `lr_max` toutes les `period` itérations."""
+    cycle = cosine_schedule(period, lr_min, lr_max)
+    return np.array([cycle[i % period] for i in range(n_iter)])
+
+
+# Régression logistique, avec le signe du sujet
+
+
+def with_checked_data(function: Callable) -> Callable:
+    """Décorateur des fonctions logistiques ; un θ de forme (d, n) vaut n points."""
+
+    @wraps(function)
+    def wrapper(theta: Array, X: Array, y: Array, ridge: float = 0.0) -> Any:
+        theta = np.asarray(theta, dtype=float)
+        X, y = as_data(X, y)
+        if theta.ndim > 1:
+            return np.apply_along_axis(wrapper, 0, theta, X, y, ridge)
+        result = function(theta, X, y, ridge)
+        if not np.isfinite(result).all():  # on ne relit X que s'il est suspect
+            finite("X", X)
+        return result
+
+    return wrapper
+
+
+@np.errstate(over="ignore")  # exp(800) vaut inf, et 1/inf vaut 0 : la bonne réponse
 def probability(score: Array) -> Array:
     """Probabilité que y = 1 pour chaque score, avec le signe du sujet."""
     return 1 / (1 + np.exp(score))
 
 
-@checked_data
+@with_checked_data
 def logistic_loss(theta: Array, X: Array, y: Array, ridge: float = 0.0) -> float:
-    """Opposé de la log-vraisemblance moyenne, plus ridge/2 ‖θ[1:]‖² ; θ[0] est la constante."""
-    margins = (2.0 * y - 1) * (theta[0] + X @ theta[1:])  # le score si y = 1, son opposé sinon
-    losses = np.maximum(margins, 0) + np.log1p(np.exp(-abs(margins)))  # log(1 + eᵐ) sans déborder
-    return losses.mean() + ridge / 2 * theta[1:] @ theta[1:]
+    """L'objectif ℓ en theta = (b, w), pour λ = ridge. X n'a pas de colonne de 1."""
+    b, w = theta[0], theta[1:]
+    scores = b + X @ w
+    # logaddexp(0, s) calcule log(1 + exp(s)) sans déborder.
+    losses = np.logaddexp(0, scores) - (1 - y) * scores
+    return losses.mean() + ridge / 2 * (w @ w)
 
 
-@checked_data
+@with_checked_data
 def logistic_grad(theta: Array, X: Array, y: Array, ridge: float = 0.0) -> Array:
-    """Gradient de `logistic_loss` en θ. X n'a pas de colonne de 1."""
-    residuals = (y - probability(theta[0] + X @ theta[1:])) / len(y)
-    return np.append(residuals.sum(), X.T @ residuals + ridge * theta[1:])
+    """Gradient de `logistic_loss` en theta = (b, w)."""
+    b, w = theta[0], theta[1:]
+    residuals = y - probability(b + X @ w)
+    grad_b = residuals.sum() / len(y)
+    grad_w = X.T @ residuals / len(y) + ridge * w
+    return np.append(grad_b, grad_w)
 
 
 def logistic_hessian(theta: Array, X: Array, ridge: float = 0.0) -> Array:
-    """Hessienne de `logistic_loss` : la moyenne des p(1 − p)·x xᵀ, où x est précédé d'un 1."""
-    theta, X = as_numbers("theta", theta), as_numbers("X", X)
+    """Hessienne de `logistic_loss` : la moyenne des p(1 − p)·x xᵀ, x précédé d'un 1."""
     hessian = np.diag([0.0] + [ridge] * X.shape[1])
-    for start in range(0, len(X), 1000):  # par tranches, qui tiennent dans le cache du processeur
+    for start in range(0, len(X), 1000):  # par tranches, qui tiennent dans le cache
         part = X[start : start + 1000]
         p = probability(theta[0] + part @ theta[1:])
         weighted = np.column_stack([np.ones(len(part)), part])
@@ -283,236 +327,257 @@ def logistic_hessian(theta: Array, X: Array, ridge: float = 0.0) -> Array:
     return hessian
 
 
-# Descentes
-
-
-@with_status
-def gradient_descent(
-    f: Callable, grad: Callable, x_init: ArrayLike, lr_scheduler_values: Array, *, eps: float = 1e-6
-) -> Pair:
-    """Un pas par valeur de la liste. Renvoie les itérés, départ compris, et leurs images par f."""
-    x = np.array(x_init, dtype=float)
-    iterates = [x]
-    for lr in lr_scheduler_values:
-        g = grad(x)
-        if np.vdot(g, g) <= eps**2:  # ‖g‖² est le produit scalaire de g par lui-même
-            break
-        x = x - lr * g
-        iterates.append(x)
-    return np.array(iterates), np.array([f(x) for x in iterates])
-
-
-@with_status
-def nesterov(
-    f: Callable, grad: Callable, x_init: ArrayLike, lr_scheduler_values: Array,
-    *, momentum: float = 0.9, eps: float = 1e-6,
-) -> Pair:  # fmt: skip
-    """Descente accélérée. Elle s'arrête et rend son résultat comme `gradient_descent`."""
-    x = np.array(x_init, dtype=float)
-    iterates, velocity = [x], np.zeros_like(x)
-    for lr in lr_scheduler_values:
-        if np.linalg.norm(grad(x)) <= eps:
-            break
-        look_ahead = x - momentum * velocity
-        velocity = momentum * velocity + lr * grad(look_ahead)
-        x = x - velocity
-        iterates.append(x)
-    return np.array(iterates), np.array([f(x) for x in iterates])
-
-
-def rows(array: Array, block: Array) -> Array:
-    """Les lignes de numéros `block`, dans un ordre quelconque et sans copier le tableau entier."""
-    if len(block) == len(array):
-        return array
-    # `take` est plus rapide, mais commence par copier un tableau qui n'est pas rangé par lignes.
-    return array.take(block, axis=0) if array.flags.c_contiguous else array[block]
-
-
-def blocks(data: tuple, n_batches: int, rng: np.random.Generator) -> Iterator:
-    """Les blocs d'une époque ; chacun réunit les mêmes lignes de tous les tableaux de `data`."""
-    order = rng.permutation(len(data[0]))
-    for block in np.array_split(order, n_batches):
-        yield (rows(array, block) for array in data)  # rows(a, block) : a[block], en plus rapide
-
-
-@with_status
-def sgd(
-    f: Callable, grad: Callable, x_init: ArrayLike, lr_scheduler_values: Array,
-    *, data: tuple, n_batches: int, rng: np.random.Generator, eps: float = 1e-6,
-) -> Pair:  # fmt: skip
-    """Un pas de la liste et un itéré par époque. On appelle grad(x, *bloc) et f(x, *data)."""
-    x = np.array(x_init, dtype=float)
-    iterates = [x]
-    for lr in lr_scheduler_values:
-        for batch in blocks(data, n_batches, rng):
-            x = x - lr * grad(x, *batch)
-        iterates.append(x)
-        settled = np.linalg.norm(x - iterates[-2]) <= np.sqrt(eps)
-        if settled and np.linalg.norm(grad(x, *data)) <= eps:
-            break
-    return np.array(iterates), np.array([f(x, *data) for x in iterates])
-
-
-@with_status
-def rmsprop(
-    f: Callable, grad: Callable, x_init: ArrayLike, lr_scheduler_values: Array,
-    *, data: tuple, n_batches: int, rng: np.random.Generator,
-    eps: float = 1e-6, decay: float = 0.9, smoothing: float = 1e-4,
-) -> Pair:  # fmt: skip
-    """Comme `sgd`, mais chaque coordonnée du gradient est divisée par sa taille récente."""
-    x = np.array(x_init, dtype=float)
-    iterates, mean_square = [x], np.zeros_like(x)
-    for lr in lr_scheduler_values:
-        for batch in blocks(data, n_batches, rng):
-            g = grad(x, *batch)
-            mean_square = decay * mean_square + (1 - decay) * g**2
-            x = x - lr * g / np.sqrt(mean_square + smoothing)
-        iterates.append(x)
-        settled = np.linalg.norm(x - iterates[-2]) <= np.sqrt(eps)
-        if settled and np.linalg.norm(grad(x, *data)) <= eps:
-            break
-    return np.array(iterates), np.array([f(x, *data) for x in iterates])
-
-
-@checked
-def end_points(
-    grad: Callable, starts: Array, lr_scheduler_values: Array, *, momentum: float = 0.0
-) -> Array:
-    """Arrivée de chaque colonne de `starts` après tous les pas ; Nesterov si `momentum` > 0."""
-    require(starts.ndim == 2, "starts doit avoir la forme (d, n), avec un départ par colonne")
-    x, velocity, grad = starts, np.zeros_like(starts), shaped(grad, starts.shape)
-    for lr in lr_scheduler_values:
-        if momentum:
-            velocity = momentum * velocity + lr * grad(x - momentum * velocity)
-        else:
-            velocity = lr * grad(x)
-        x = x - velocity
-    return x
-
-
-@checked
+@np.errstate(all="ignore")
 def fit_logistic(X: Array, y: Array, ridge: float, theta: Array | None = None) -> Array:
-    """Minimise `logistic_loss` par la méthode de Newton amortie, depuis `theta` ou depuis 0."""
-    X, y = as_numbers("X", X), as_numbers("y", y)
-    theta = np.zeros(1 + X[:1].size) if theta is None else as_numbers("theta", theta)
-    loss = logistic_loss(theta, X, y, ridge)
-    require(np.isfinite(loss), "X ou theta contient un nombre infini ou NaN")
+    """Minimise `logistic_loss` par la méthode de Newton amortie, depuis theta ou 0."""
+    X, y = as_data(X, y)
     require(0 < y.mean() < 1, "il faut des 0 et des 1 dans y")
+    require(ridge >= 0, "ridge doit être positif ou nul")
+    theta = np.zeros(1 + X.shape[1]) if theta is None else finite("theta", theta)
+    loss = logistic_loss(theta, X, y, ridge)
     for _ in range(200):
-        g, hessian = logistic_grad(theta, X, y, ridge), logistic_hessian(theta, X, ridge)
-        jitter = np.diag(1e-12 * (1 + hessian.diagonal()))  # garde la hessienne inversible
+        g = logistic_grad(theta, X, y, ridge)
+        hessian = logistic_hessian(theta, X, ridge)
+        jitter = np.diag(1e-12 * (1 + hessian.diagonal()))  # la garde inversible
         step = np.linalg.solve(hessian + jitter, g)
-        if g @ step <= 1e-10:  # il ne reste presque rien à gagner : ce pas est le dernier
+        if g @ step <= 1e-10:  # il ne reste presque rien à gagner
             return theta - step
-        if g @ step > 1e-2:  # de loin, la courbure baisse en chemin : le pas de Newton est court
+        if g @ step > 1e-2:  # de loin, la courbure baisse en chemin : on allonge le pas
             step = 1.5 * step
         while (new_loss := logistic_loss(theta - step, X, y, ridge)) > loss:
             step = step / 2
         theta, loss = theta - step, new_loss
-        require(ridge or loss > np.log(2) / len(y) / 2, "classes séparables : il faut ridge > 0")
+        separated = loss < np.log(2) / len(y) / 2  # un seul point mal classé coûte plus
+        require(ridge or not separated, "classes séparables : il faut ridge > 0")
     raise ValueError("la méthode de Newton ne converge pas : X est-il standardisé ?")
-
-
-# Listes de pas
-
-
-@checked
-def constant_schedule(n_iter: int, lr: float) -> Array:
-    """La liste de pas d'une descente de `n_iter` itérations à pas fixe `lr`."""
-    return np.array([lr] * n_iter)
-
-
-@checked
-def multistep_schedule(n_iter: int, lr_max: float, factor: float, milestones: Array) -> Array:
-    """Part de `lr_max` et divise le pas par `factor` à chaque itération de `milestones`."""
-    steps = np.full(n_iter, float(lr_max))
-    for milestone in milestones:
-        steps[milestone:] /= factor
-    return steps
-
-
-@checked
-def cosine_schedule(n_iter: int, lr_min: float, lr_max: float) -> Array:
-    """Descend de `lr_max` vers `lr_min` en `n_iter` pas, le long d'un cosinus."""
-    angles = np.arange(n_iter) * np.pi / n_iter
-    return lr_min + (lr_max - lr_min) / 2 * (1 + np.cos(angles))
-
-
-@checked
-def cosine_restart_schedule(n_iter: int, lr_min: float, lr_max: float, period: int) -> Array:
-    """Recommence `cosine_schedule` à `lr_max` toutes les `period` itérations."""
-    cycle = cosine_schedule(period, lr_min, lr_max)
-    return cycle[np.arange(n_iter) % period]
 
 
 # Problèmes minimax : x minimise, y maximise
 
 
+@dataclass
+class Minimax:
+    """Résultat d'une descente-montée, à déballer ainsi : `xs, ys = ...`."""
+
+    status: str
+    xs: Array = field(repr=False)
+    ys: Array = field(repr=False)
+
+    def __iter__(self) -> Iterator[Array]:
+        return iter((self.xs, self.ys))
+
+
+def projected_move(point: Array, step: Array, project: Callable) -> float:
+    """‖project(point + step) − point‖, sans qu'un arrondi efface un pas minuscule."""
+    target = point + step
+    return float(np.linalg.norm(project(target) - target + step))
+
+
+def with_minimax_status(loop: Callable) -> Callable[..., Minimax]:
+    """Décorateur des boucles `loop(grad_x, grad_y, x, y, pas, ...)`."""
+
+    @wraps(loop)
+    @np.errstate(all="ignore")
+    def wrapper(*args: Any, **kwargs: Any) -> Minimax:
+        (grad_x, grad_y, x, y, lr), options = split_call(loop, args, kwargs, 5)
+        require_options(options, "project", "maxiter", "eps")
+        x, y = finite("le départ en x", x), finite("le départ en y", y)
+        grad_x, grad_y = shaped(grad_x, x), shaped(grad_y, y)
+        require(0 < lr < np.inf, f"le pas vaut {lr} : il doit être strictement positif")
+
+        xs, ys, overflowed = finite_part(*loop(grad_x, grad_y, x, y, lr, **options))
+
+        # S'arrêter ne prouve rien si le pas est minuscule : on mesure un pas de plus.
+        x, y, eps = xs[-1], ys[-1], options["eps"]
+        x_move = projected_move(x, -lr * grad_x(x, y), options["project"])
+        y_move = projected_move(y, lr * grad_y(x, y), options["project"])
+        move = np.maximum(x_move, y_move)
+        stopped = len(xs) <= options["maxiter"] or move <= eps
+        size = 1 + max(abs(xs[:2]).max(), abs(ys[:2]).max())
+        if not overflowed and stopped and move <= eps * min(10, 1e4 * lr):
+            return Minimax("converged", xs, ys)
+        exploded = overflowed or not move <= BLOW_UP * size
+        return Minimax("diverged" if exploded else "maxiter", xs, ys)
+
+    return wrapper
+
+
 @with_minimax_status
 def sim_gda(
-    grad_x: Callable, grad_y: Callable, x_init: ArrayLike, y_init: ArrayLike, lr: float,
-    *, project: Callable = lambda z: z, maxiter: int = 1000, eps: float = 1e-6,
-) -> Pair:  # fmt: skip
-    """Descente-montée simultanée. Renvoie les suites des x et des y, départ compris."""
-    xs, ys = [np.array(x_init, dtype=float)], [np.array(y_init, dtype=float)]
+    grad_x: Callable,
+    grad_y: Callable,
+    x_init: ArrayLike,
+    y_init: ArrayLike,
+    lr: float,
+    *,
+    project: Callable = lambda z: z,
+    maxiter: int = 1000,
+    eps: float = 1e-6,
+) -> Pair:
+    """Descente-montée simultanée. Renvoie les x, puis les y, départ compris."""
+    x = np.array(x_init, dtype=float)
+    y = np.array(y_init, dtype=float)
+    xs, ys = [x], [y]
     for _ in range(maxiter):
-        x, y = xs[-1], ys[-1]
         x_next = project(x - lr * grad_x(x, y))
         y_next = project(y + lr * grad_y(x, y))
         xs.append(x_next)
         ys.append(y_next)
         if np.linalg.norm(x_next - x) <= eps and np.linalg.norm(y_next - y) <= eps:
             break
+        x, y = x_next, y_next
     return np.array(xs), np.array(ys)
 
 
 @with_minimax_status
 def alt_gda(
-    grad_x: Callable, grad_y: Callable, x_init: ArrayLike, y_init: ArrayLike, lr: float,
-    *, project: Callable = lambda z: z, maxiter: int = 1000, eps: float = 1e-6,
-) -> Pair:  # fmt: skip
-    """Descente-montée alternée. Renvoie les suites des x et des y, départ compris."""
-    xs, ys = [np.array(x_init, dtype=float)], [np.array(y_init, dtype=float)]
+    grad_x: Callable,
+    grad_y: Callable,
+    x_init: ArrayLike,
+    y_init: ArrayLike,
+    lr: float,
+    *,
+    project: Callable = lambda z: z,
+    maxiter: int = 1000,
+    eps: float = 1e-6,
+) -> Pair:
+    """Descente-montée alternée. Renvoie les x, puis les y, départ compris."""
+    x = np.array(x_init, dtype=float)
+    y = np.array(y_init, dtype=float)
+    xs, ys = [x], [y]
     for _ in range(maxiter):
-        x, y = xs[-1], ys[-1]
         x_next = project(x - lr * grad_x(x, y))
         y_next = project(y + lr * grad_y(x_next, y))  # la seule différence : x_next
         xs.append(x_next)
         ys.append(y_next)
         if np.linalg.norm(x_next - x) <= eps and np.linalg.norm(y_next - y) <= eps:
             break
+        x, y = x_next, y_next
     return np.array(xs), np.array(ys)
 
 
 @with_minimax_status
 def extragradient(
-    grad_x: Callable, grad_y: Callable, x_init: ArrayLike, y_init: ArrayLike, lr: float,
-    *, project: Callable = lambda z: z, maxiter: int = 1000, eps: float = 1e-6,
-) -> Pair:  # fmt: skip
-    """Fait un pas d'essai, puis repart de (x, y) avec les gradients du point d'essai."""
-    xs, ys = [np.array(x_init, dtype=float)], [np.array(y_init, dtype=float)]
+    grad_x: Callable,
+    grad_y: Callable,
+    x_init: ArrayLike,
+    y_init: ArrayLike,
+    lr: float,
+    *,
+    project: Callable = lambda z: z,
+    maxiter: int = 1000,
+    eps: float = 1e-6,
+) -> Pair:
+    """Fait un pas d'essai, puis repart de (x, y) avec les gradients de l'essai."""
+    x = np.array(x_init, dtype=float)
+    y = np.array(y_init, dtype=float)
+    xs, ys = [x], [y]
     for _ in range(maxiter):
-        x, y = xs[-1], ys[-1]
         x_trial = project(x - lr * grad_x(x, y))
         y_trial = project(y + lr * grad_y(x, y))
         if np.linalg.norm(x_trial - x) <= eps and np.linalg.norm(y_trial - y) <= eps:
             break
-        xs.append(project(x - lr * grad_x(x_trial, y_trial)))
-        ys.append(project(y + lr * grad_y(x_trial, y_trial)))
+        x = project(x - lr * grad_x(x_trial, y_trial))
+        y = project(y + lr * grad_y(x_trial, y_trial))
+        xs.append(x)
+        ys.append(y)
     return np.array(xs), np.array(ys)
 
 
-def softmax(p: ArrayLike) -> Array:
+def softmax(p: Array) -> Array:
     """L'application Π du sujet, qui envoie le vecteur p dans le simplexe."""
     p = np.asarray(p, dtype=float)
-    weights = np.exp(p - p.max(axis=0))  # retrancher le maximum ne change pas Π, et évite un inf
+    # Retrancher le maximum ne change pas Π, et empêche l'exponentielle de déborder.
+    weights = np.exp(p - p.max(axis=0))
     return weights / weights.sum(axis=0)
 
 
-@checked
-def project_simplex(p: ArrayLike) -> Array:
-    """Point du simplexe le plus proche de p : max(p − seuil, 0), le seuil réglant la somme à 1."""
-    p = np.asarray(p, dtype=float) - np.max(p)  # un décalage ne change pas la projection
-    # Le seuil qu'il faudrait si seules les k plus grandes coordonnées restaient, pour chaque k.
-    thresholds = (np.sort(p)[::-1].cumsum() - 1) / np.arange(1, len(p) + 1)
-    return np.maximum(p - thresholds.max(), 0)
+def project_simplex(p: Array) -> Array:
+    """Point du simplexe le plus proche de p : max(p − shift, 0), de somme 1."""
+    p = np.asarray(p, dtype=float)
+    p = p - p.max()  # la projection reste la même, avec moins d'arrondis
+    kept = p
+    shift = (kept.sum() - 1) / kept.size
+    while kept.min() < shift:  # on écarte ce qui deviendrait négatif, et on recommence
+        kept = kept[kept >= shift]
+        shift = (kept.sum() - 1) / kept.size
+    return np.maximum(p - shift, 0)
+
+
+# Contrôles, qu'on peut sauter en première lecture
+
+
+def require(condition: Any, message: str) -> None:
+    """Refuse une entrée qui donnerait en silence un résultat faux."""
+    if not condition:
+        raise ValueError(message)
+
+
+def finite(name: str, numbers: ArrayLike) -> Array:
+    """Un tableau de flottants, sans NaN ni infini."""
+    array = np.asarray(numbers, dtype=float)
+    require(np.isfinite(array).all(), f"{name} contient un NaN ou un infini")
+    return array
+
+
+def step_sizes(steps: ArrayLike) -> Array:
+    """Des pas finis et positifs ou nuls."""
+    steps = finite("un pas", steps)
+    require(np.all(steps >= 0), "un pas est négatif")
+    return steps
+
+
+def shaped(grad: Callable, point: Array) -> Callable:
+    """`grad`, dont on s'assure qu'il renvoie un tableau de la forme de `point`."""
+
+    def wrapper(*args: Array) -> Array:
+        g = np.asarray(grad(*args), dtype=float)
+        if g.shape != point.shape:
+            raise ValueError(f"gradient de forme {g.shape}, au lieu de {point.shape}")
+        return g
+
+    return wrapper
+
+
+def split_call(loop: Callable, args: tuple, kwargs: dict, n: int) -> tuple[list, dict]:
+    """Les n premiers arguments d'un appel, quel que soit leur nom, puis les autres."""
+    call = signature(loop).bind(*args, **kwargs)
+    call.apply_defaults()
+    arguments = list(call.arguments.items())
+    return [value for _, value in arguments[:n]], dict(arguments[n:])
+
+
+def require_options(options: dict, *names: str) -> None:
+    """Le statut dépend de ces paramètres : une boucle ne peut pas les renommer."""
+    for name in names:
+        require(name in options, f"la boucle doit garder un paramètre nommé {name}")
+
+
+def checked_batches(data: tuple, n_batches: int, rng: Any, **_: Any) -> dict:
+    """Les trois options d'une méthode stochastique, contrôlées."""
+    require(isinstance(data, tuple | list), "data doit être un tuple de tableaux")
+    data = tuple(np.asarray(array) for array in data)
+    n = len(data[0])
+    require(all(len(a) == n for a in data), "data : tableaux de longueurs différentes")
+    require(n_batches in range(1, n + 1), f"n_batches doit être un entier de 1 à {n}")
+    if isinstance(rng, int | np.integer):
+        rng = np.random.default_rng(rng)
+    return {"data": data, "n_batches": n_batches, "rng": rng}
+
+
+def finite_part(first: ArrayLike, second: ArrayLike) -> tuple[Array, Array, bool]:
+    """Deux suites, coupées avant le premier NaN ou infini, et s'il y en avait un."""
+    first, second = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
+    table = np.hstack([first.reshape(len(first), -1), second.reshape(len(second), -1)])
+    is_finite = np.isfinite(table).all(axis=1)
+    end = len(table) if is_finite.all() else is_finite.argmin()
+    return first[:end], second[:end], not is_finite.all()
+
+
+def as_data(X: ArrayLike, y: ArrayLike) -> Pair:
+    """Une matrice, et une étiquette 0 ou 1 pour chacune de ses lignes."""
+    X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=float)
+    require(X.ndim == 2, "X doit être une matrice, d'une ligne par observation")
+    require(y.shape == (len(X),), "y doit avoir une étiquette par ligne de X")
+    require((y * y == y).all(), "y ne doit contenir que des 0 et des 1")
+    return X, y

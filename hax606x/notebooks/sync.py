@@ -1,70 +1,70 @@
-"""Recopie dans les notebooks les définitions du projet, sans jamais effacer une modification."""
+"""Recopie dans les notebooks les définitions du projet, sans effacer une retouche."""
 
 import ast
-import re
+import subprocess
+import sys
 from pathlib import Path
 
 from nbformat import NotebookNode
 
 from hax606x.notebooks.files import digest, question_at
 
-LINE_LENGTH = 100
 
-
-def plain_signature(function: ast.FunctionDef, lines: list[str]) -> str:
-    """La signature sans ses annotations, qui serviraient peu à un étudiant."""
-    text = "\n".join(lines[function.lineno - 1 : function.body[0].lineno - 1])
+def bare_signature(function: ast.FunctionDef) -> str:
+    """La ligne `def`, sans décorateur ni annotations."""
     for argument in ast.walk(function.args):
-        if isinstance(argument, ast.arg) and argument.annotation:
-            typed = f"{argument.arg}: {ast.unparse(argument.annotation)}"
-            text = text.replace(f"{typed} = ", f"{argument.arg}=").replace(typed, argument.arg)
-    text = re.sub(r" -> .*?:", ":", text)
-    one_line = re.sub(r",?\n\):.*", "):", text).replace("(\n    ", "(").replace("\n    ", " ")
-    return one_line if len(one_line) <= LINE_LENGTH else text
+        if isinstance(argument, ast.arg):
+            argument.annotation = None
+    return f"def {function.name}({ast.unparse(function.args)}):"
 
 
-def definitions(path: Path, bare: bool) -> dict[str, str]:
-    """Texte de chaque définition d'un module ; avec `bare`, sans les décorateurs."""
+def definitions(path: Path) -> dict[str, str]:
+    """Le texte de chaque fonction et de chaque constante d'un module."""
     text = path.read_text(encoding="utf-8")
-    lines, found = text.splitlines(), {}
+    lines = text.splitlines()
+    found = {}
     for node in ast.parse(text, path.name).body:
         if isinstance(node, ast.FunctionDef):
-            decorators = [] if bare else [lines[d.lineno - 1] for d in node.decorator_list]
             body = lines[node.body[0].lineno - 1 : node.end_lineno]
-            found[node.name] = "\n".join([*decorators, plain_signature(node, lines), *body])
+            found[node.name] = "\n".join([bare_signature(node), *body])
         elif isinstance(node, ast.Assign):
-            first = node.lineno - 1 - lines[node.lineno - 2].startswith("#")
-            found[ast.unparse(node.targets[0])] = "\n".join(lines[first : node.end_lineno])
+            name = ast.unparse(node.targets[0])
+            found[name] = "\n".join(lines[node.lineno - 1 : node.end_lineno])
     return found
 
 
 def expected_source(origin: dict, root: Path) -> str:
     """Le texte que doit avoir une cellule, d'après sa métadonnée `source_of`."""
-    found, source = definitions(root / origin["file"], origin.get("bare", False)), ""
+    file = root / origin["file"]
+    found = definitions(file) if file.is_file() else {}
     for name in origin["names"]:
         if name not in found:
-            raise ValueError(f"{origin['file']} ne définit plus {name}")
-        source += ("\n\n\n" if found[name].startswith(("def ", "@")) else "\n") + found[name]
-    return source.strip()
+            raise ValueError(
+                f"{origin['file']} ne définit pas {name}, et rien n'a été écrit. "
+                "Ce notebook vient-il d'une autre version ? Voyez CHANGELOG.md."
+            )
+    source = "\n".join(found[name] for name in origin["names"])
+    ruff = [sys.executable, "-m", "ruff", "format", "--isolated", "-"]
+    return subprocess.check_output(ruff, input=source, encoding="utf-8").strip()
 
 
 def sync(notebook: NotebookNode, root: Path) -> int:
-    """Met à jour les cellules dont la source a changé, et les compte ; refuse les autres écarts."""
+    """Met à jour les cellules dont la source a changé, et les compte."""
     changed = 0
     for index, cell in enumerate(notebook.cells):
-        if not (origin := cell.metadata.get("source_of")):
+        origin = cell.metadata.get("source_of")
+        if not origin:
             continue
-        if cell.source.strip() and "digest" not in origin:
-            raise ValueError(
-                "ce notebook date de la version 1.0.0 : il reste tel quel, et `rendu` l'accepte"
-            )
         source = expected_source(origin, root)
-        if cell.source.strip() not in (source, "") and digest(cell.source) != origin.get("digest"):
+        is_last_copy = digest(cell.source) == origin.get("digest")
+        if not is_last_copy and cell.source.strip() not in (source, ""):
             raise ValueError(
-                f"{question_at(notebook, index)} : la cellule de {', '.join(origin['names'])} a "
-                f"été modifiée dans le notebook, et rien n'a été écrit. Reportez la modification "
-                f"dans {origin['file']}, ou videz la cellule pour qu'elle reprenne ce fichier."
+                f"{question_at(notebook, index)} : la cellule de "
+                f"{', '.join(origin['names'])} a été modifiée dans le notebook, et "
+                f"rien n'a été écrit. Reportez la modification dans {origin['file']}, "
+                "ou videz la cellule pour qu'elle reprenne ce fichier."
             )
-        changed += (cell.source, origin.get("digest")) != (source, digest(source))
-        cell.source, origin["digest"] = source, digest(source)
+        changed += not (is_last_copy and cell.source == source)
+        cell.source = source
+        origin["digest"] = digest(source)
     return changed
