@@ -1,127 +1,119 @@
-"""L'explorateur : des réglages, une trajectoire et sa courbe d'erreur."""
+"""L'explorateur du TP : des réglages, une trajectoire et la pente à chaque pas."""
 
 import io
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import ipywidgets as widgets
 import numpy as np
 from matplotlib.figure import Figure
-from scipy.optimize import approx_fprime
 
-from hax606x.figures import COLORS, STAR, draw_levels, draw_path, visible
-from hax606x.outcome import outcome
+from hax606x.figures import COLORS, draw_levels, draw_path, visible
 
 N_ITER = 500
+EPS = 1e-6
+BOUND = 5.5
 
 
 class Problem(NamedTuple):
-    """Une fonction à explorer ; avec `has_A`, f et grad prennent A en second argument."""
+    """Une fonction à explorer ; avec `has_A`, f et grad ont un paramètre A."""
 
     f: Callable
     grad: Callable
-    minimizer: tuple[float, ...]
-    bound: float
+    dimension: int = 2
     has_A: bool = False
 
 
-def resting_place(grad: Callable, end: np.ndarray, minimizer: tuple[float, ...]) -> str:
-    """Nomme le point critique tout proche de `end`, s'il y en a un, d'après la hessienne."""
-    if np.linalg.norm(end - minimizer) < 0.05:
-        return ", au minimum global"
-    curvatures = np.linalg.eigvalsh(approx_fprime(end, grad).reshape(len(end), len(end)))
-    if np.linalg.norm(grad(end)) > 0.05 * abs(curvatures).min():
-        return ""
-    if curvatures.min() > 0:
-        return ", dans un minimum local"
-    return ", sur un point-selle ou un maximum"
+def ending(iterates: np.ndarray, values: np.ndarray, slope: float) -> str:
+    """Où en est une descente, d'après ses derniers itérés et sa dernière pente."""
+    if np.isnan(visible(values[-1])):
+        return "diverge"
+    moves = np.diff(iterates[-10:], axis=0)
+    if slope <= EPS:
+        state = "gradient nul"
+    elif values[-1] > values[0] and np.all(np.diff(values) > 0):
+        state = "s'éloigne"
+    elif np.any(moves[:-1] * moves[1:] < 0):
+        state = "oscille"
+    else:
+        state = "avance encore"
+    return f"{state} après {len(values) - 1} pas, f = {values[-1]:.3f}"
+
+
+def controls(problems: dict, methods: dict, schedules: dict) -> dict:
+    """Les menus et les curseurs, par nom de réglage."""
+    slider = partial(widgets.FloatSlider, 1, continuous_update=False)
+    log_slider = partial(widgets.FloatLogSlider, continuous_update=False, step=0.005)
+    return {
+        "problem": widgets.Dropdown(options=list(problems), description="fonction"),
+        "method": widgets.Dropdown(options=list(methods), description="méthode"),
+        "schedule": widgets.Dropdown(options=list(schedules), description="stratégie"),
+        "lr": log_slider(0.01, min=-4, max=0.3, description="pas"),
+        "x": slider(min=-5, max=5, description="départ θ₁"),
+        "y": slider(min=-5, max=5, description="départ θ₂"),
+        "A": slider(min=0, max=10, description="A"),
+    }
 
 
 class Explorer:
-    """Tient à jour `figure` d'après les réglages ; `panel` réunit les deux à l'écran."""
+    """Tient `figure` à jour d'après les réglages ; `panel` réunit les deux."""
 
-    def __init__(
-        self,
-        problems: dict[str, Problem],
-        methods: dict[str, Callable],
-        schedules: dict[str, Callable],
-    ) -> None:
-        self.problems, self.methods, self.schedules = problems, methods, schedules
-        slider = {"continuous_update": False}
-        self.controls = {
-            "problem": widgets.Dropdown(options=list(problems), description="fonction"),
-            "method": widgets.Dropdown(options=list(methods), description="méthode"),
-            "schedule": widgets.Dropdown(options=list(schedules), description="stratégie"),
-            "lr": widgets.FloatLogSlider(
-                0.01, min=-4, max=0.3, step=0.005, description="pas", **slider
-            ),
-            "x": widgets.FloatSlider(1, min=-5, max=5, description="départ θ₁", **slider),
-            "y": widgets.FloatSlider(1, min=-5, max=5, description="départ θ₂", **slider),
-            "A": widgets.FloatSlider(1, min=0, max=10, description="A", **slider),
-        }
-        self.figure = Figure(figsize=(9, 3.8))
-        self.figure.set_layout_engine("none")  # des marges fixes, pour redessiner vite
-        margins = {"left": 0.07, "right": 0.97, "bottom": 0.13, "top": 0.88, "wspace": 0.25}
-        self.left, self.right = self.figure.subplots(1, 2, gridspec_kw=margins)
+    def __init__(self, problems: dict, methods: dict, schedules: dict) -> None:
+        self.problems = problems
+        self.methods = methods
+        self.schedules = schedules
+        self.controls = controls(problems, methods, schedules)
+        self.figure = Figure(figsize=(9, 3.8), layout="constrained")
         self.image = widgets.Image(format="png", layout={"max_width": "810px"})
-        rows = widgets.HBox(list(self.controls.values()), layout={"flex_flow": "row wrap"})
-        self.panel = widgets.VBox([rows, self.image])
+        wrapping = {"flex_flow": "row wrap"}
+        row = widgets.HBox(list(self.controls.values()), layout=wrapping)
+        self.panel = widgets.VBox([row, self.image])
         for control in self.controls.values():
             control.observe(self.redraw, names="value")
         self.redraw()
 
-    def redraw(self, _change: Any = None) -> None:
-        """Relance la descente avec les réglages du moment et redessine."""
+    def redraw(self, _change: object = None) -> None:
+        """Remplace l'image, au besoin par l'erreur qu'a levée une fonction du TP."""
         chosen = {name: control.value for name, control in self.controls.items()}
-        problem, color = self.problems[chosen["problem"]], COLORS[chosen["method"]]
-        dimension, extra = len(problem.minimizer), [chosen["A"]] if problem.has_A else []
-        self.controls["y"].disabled, self.controls["A"].disabled = dimension < 2, not extra
-
-        def f(theta: Any) -> np.ndarray:
-            return problem.f(np.asarray(theta), *extra)
-
-        def grad(theta: np.ndarray) -> np.ndarray:
-            return problem.grad(theta, *extra)
-
-        steps = self.schedules[chosen["schedule"]](N_ITER, chosen["lr"])
-        start = [chosen["x"], chosen["y"]][:dimension]
-        run = self.methods[chosen["method"]](f, grad, start, steps)
-        self.draw(f, problem, run, color)
-        caption = outcome(run)
-        if caption in ("converge", "descend encore", "n'avance plus"):
-            caption += resting_place(grad, run.iterates[-1], problem.minimizer)
-        elif caption == "diverge" and chosen["lr"] > 1.01e-4:
-            caption += " ; réduisez le pas"
-        elif caption == "diverge":
-            caption += " ; partez plus près du centre"
-        self.figure.suptitle(f"{chosen['method']}, après {run.n_steps} pas : {caption}")
+        self.figure.clear()
+        try:
+            caption = self.draw(chosen)
+        except Exception as error:  # un widget la tairait, sous l'ancienne image
+            self.figure.clear()
+            caption = f"{type(error).__name__}, {error}"
+        title = f"{chosen['method']} sur {chosen['problem']} : {caption}"
+        self.figure.suptitle(title, parse_math=False)
         png = io.BytesIO()
-        self.figure.savefig(png, format="png", pil_kwargs={"compress_level": 1})
+        self.figure.savefig(png, format="png")
         self.image.value = png.getvalue()
 
-    def draw(self, f: Callable, problem: Problem, run: Any, color: str) -> None:
-        """À gauche la trajectoire, à droite l'écart au minimum global."""
-        left, right, bound = self.left, self.right, problem.bound
-        for artist in [*left.lines, *left.images, *right.lines]:
-            artist.remove()  # bien plus rapide que de refaire les axes
-        points, best = run.iterates, problem.minimizer
-        if len(best) == 2:
-            draw_levels(left, lambda theta: np.log1p(f(theta)), bound, names=("θ₁", "θ₂"))
+    def draw(self, chosen: dict) -> str:
+        """Lance la descente choisie, la trace, et dit comment elle a fini."""
+        f, grad, dimension, has_A = self.problems[chosen["problem"]]
+        self.controls["y"].disabled = dimension < 2
+        self.controls["A"].disabled = not has_A
+        if has_A:
+            f = partial(f, A=chosen["A"])
+            grad = partial(grad, A=chosen["A"])
+        start = (chosen["x"], chosen["y"]) if dimension == 2 else chosen["x"]
+        steps = self.schedules[chosen["schedule"]](N_ITER, chosen["lr"])
+        iterates, values = self.methods[chosen["method"]](f, grad, start, steps)
+        slopes = np.array([np.linalg.norm(grad(point)) for point in iterates])
+
+        left, right = self.figure.subplots(1, 2)
+        color = COLORS.get(chosen["method"], "black")
+        if dimension == 2:
+            draw_levels(left, f, (0, 0), BOUND)
+            draw_path(left, iterates, color)
+            left.set(xlabel="θ₁", ylabel="θ₂")
         else:
-            axis = np.linspace(-bound, bound)
-            left.plot(axis, f(axis), color="grey")
-            left.set(xlabel="θ", ylabel="f", aspect="auto", ylim=(0, f(bound)))
-            points, best = np.column_stack([points, run.values]), (best[0], float(f(best[0])))
-        draw_path(left, points, color)
-        left.plot(*best, **STAR)
-        left.set_xlim(-bound, bound)
-        gaps = visible(np.maximum(run.values - f(problem.minimizer), 1e-16))
-        right.plot(gaps, ".-", color=color, linewidth=1, markersize=2)
-        # Sur une plage étroite, un axe logarithmique n'aurait aucune graduation.
-        scale = "log" if np.nanmax(gaps) > 100 * np.nanmin(gaps) else "linear"
-        right.set(xlabel="itération", ylabel="écart au minimum global", yscale=scale)
+            t = np.linspace(-BOUND, BOUND)
+            left.plot(t, f(t), color="grey")
+            left.set(xlabel="θ", ylabel="f", xlim=left.get_xlim(), ylim=left.get_ylim())
+            draw_path(left, np.column_stack([iterates, values]), color)
+        right.axhline(EPS, color="grey", linestyle=":")
+        right.semilogy(visible(slopes), color=color)
+        right.set(xlabel="itération", ylabel="‖∇f‖ (ε en pointillés)")
         right.minorticks_off()
-        right.relim()
-        right.autoscale()
-        if scale == "linear":
-            right.set_ylim(0, 1.1 * np.nanmax(gaps))
+        return ending(iterates, values, slopes[-1])

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9"]
+COLORS = {"classique": "C0", "Nesterov": "C1", "SGD": "C2", "RMSprop": "C4"}
 STYLE = {
     "axes.prop_cycle": plt.cycler(color=PALETTE),  # lisible par les daltoniens
     "axes.titlesize": 10,
@@ -30,10 +31,12 @@ def visible(numbers: ArrayLike) -> np.ndarray:
 
 
 def draw_levels(ax: Axes, f: Callable, center: tuple, radius: float) -> None:
-    """Trace les niveaux de f sur un carré ; plus c'est clair, plus c'est bas."""
+    """Trace des lignes de niveau de f, sur le carré de demi-côté `radius`."""
     offsets = np.linspace(-radius, radius, 150)
     x, y = np.meshgrid(center[0] + offsets, center[1] + offsets)
-    ax.contourf(x, y, f((x, y)), levels=25, cmap="Greys", alpha=0.6)
+    z = f((x, y))
+    levels = np.quantile(z, np.linspace(0.01, 0.99, 20))  # réparties sur tout le carré
+    ax.contour(x, y, z, levels=levels, colors="darkgrey", linewidths=0.6)
     ax.set(xlim=(x.min(), x.max()), ylim=(y.min(), y.max()), aspect="equal")
 
 
@@ -41,10 +44,10 @@ def draw_path(ax: Axes, points: ArrayLike, color: str) -> None:
     """Trace une trajectoire, avec un rond au départ et une croix à l'arrivée."""
     x, y = visible(points).T
     ax.plot(x, y, ".-", color=color, linewidth=0.8, markersize=2)
-    ax.plot(x[0], y[0], "o", color="black", markerfacecolor="white", markersize=8)
-    ax.plot(x[-1], y[-1], "x", color="black", markeredgewidth=2)
+    ax.scatter(x[0], y[0], s=70, color="white", edgecolor="black", zorder=4)
+    ax.scatter(x[-1], y[-1], marker="x", color="black", zorder=4)
 
 
 def draw_star(ax: Axes, x: float, y: float) -> None:
     """Marque d'une étoile le point cherché."""
-    ax.plot(x, y, "*", color="black", markerfacecolor="gold", markersize=15)
+    ax.scatter(x, y, s=250, marker="*", color="gold", edgecolor="black", zorder=3)
