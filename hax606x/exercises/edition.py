@@ -1,99 +1,128 @@
-"""Tire d'un notebook corrigé son édition à compléter, d'après les étiquettes des cellules."""
+"""Tire d'un notebook corrigé son édition à compléter.
 
-import ast
-import copy
-import re
-from pathlib import Path
+`exam.toml` et `lab.toml` déclarent, par identifiant, chaque cellule à reprendre : sa
+consigne et ses points. Aucune autre cellule de code ne passe dans l'édition.
+"""
+
+import tomllib
+from copy import deepcopy
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_markdown_cell
+from nbformat.v4 import new_notebook
 
-from hax606x.notebooks.files import STUB, fingerprint, question_at, tags
-from hax606x.notebooks.sync import definitions
+from hax606x.exercises import cells
+from hax606x.notebooks.files import question_at, tags
 
-LEFT_OUT = {"solution", "extra", "check-text", "check-function"}
-PROMPT = "**Réponse.** *À compléter.*"
+LEFT_OUT = {"solution", "extra"}
+ROLES = {"name", "setup", "to-write", "plot", "answer"}
+KERNEL = ["kernelspec", "language_info"]
+
 INSTRUCTIONS = """\
-**Mode d'emploi.** Gardez le sujet sous les yeux et avancez dans l'ordre, avec Maj+Entrée. \
-Écrivez le corps de chaque fonction à la place de sa ligne `raise`, en suivant sa docstring : la \
-cellule repliée qui la suit la teste, et répond par ✓ ou par un indice. Double-cliquez sur chaque \
-« À compléter » pour rédiger la réponse. Les tracés sont fournis. N'ouvrez `helpers.py` qu'à la \
-fin : il contient le corrigé."""
-BRIEF_ERRORS = (
-    "get_ipython().set_custom_exc((NotImplementedError, NameError, AssertionError), show_briefly)"
-)
-OPTIONAL = r"try:\n    \1\nexcept NotImplementedError:\n    pass  # le bonus est facultatif"
+**Mode d'emploi.** Gardez le sujet sous les yeux, et exécutez les cellules dans \
+l'ordre, avec Maj+Entrée.
+
+- **Une fonction** : écrivez son corps à la place de la ligne `raise`, sans changer \
+la ligne `def`. Exécutez-la, puis exécutez la cellule repliée qui la suit : ce test \
+répond ✓, ou ✗ avec la raison.
+- **Une cellule vide** : écrivez-y ce que demande la ligne « À faire » qui la précède.
+- **Une réponse** : double-cliquez sur « Réponse », et rédigez dans cette cellule-là.
+
+Vous pouvez ajouter des cellules, mais n'en supprimez pas. En rouvrant le notebook, \
+ou après un redémarrage du noyau, commencez par *Run ▸ Run All Cells*."""
 
 
-def functions(source: str) -> list[ast.FunctionDef]:
-    """Les fonctions que définit une cellule."""
-    return [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
+def role(cell: NotebookNode) -> str:
+    """Ce qu'est une cellule du corrigé, d'après ses étiquettes."""
+    if tags(cell) & LEFT_OUT or not cell.source.strip():
+        return "left-out"
+    if found := tags(cell) & ROLES:
+        return " et ".join(sorted(found))
+    return "question" if cell.cell_type == "markdown" else "unknown"
 
 
-def without_bodies(source: str) -> str:
-    """La même cellule, où chaque fonction ne garde que sa signature et sa docstring."""
-    lines = source.splitlines()
-    for function in reversed(functions(source)):
-        stub = f'    raise NotImplementedError("{function.name} : à compléter")'
-        lines[function.body[0].end_lineno : function.end_lineno] = [stub]
-    return "\n".join(lines)
+def read_sheet(worked: NotebookNode) -> dict:
+    """Les déclarations du contrôle ou du TP, si `worked` leur correspond en tout."""
+    is_exam = any("name" in tags(cell) for cell in worked.cells)
+    path = cells.HERE / ("exam.toml" if is_exam else "lab.toml")
+    sheet = tomllib.loads(path.read_text(encoding="utf-8"))
+    roles = {cell.get("id"): role(cell) for cell in worked.cells}
+    for cell_id, entry in sheet["cells"].items():
+        if roles.get(cell_id) != entry["role"]:
+            raise ValueError(
+                "ce notebook n'est pas un corrigé de cette version, et on ne peut pas "
+                f"en tirer d'exercices : il n'a pas de cellule « {cell_id} » "
+                f"étiquetée « {entry['role']} »"
+            )
+    for number, cell in enumerate(worked.cells, start=1):
+        is_prose = cell.cell_type == "markdown" and role(cell) in ("question", "setup")
+        is_declared = cell.get("id") in sheet["cells"]
+        if not (is_prose or is_declared or role(cell) == "left-out"):
+            raise ValueError(
+                f"la cellule n° {number} (« {cell.get('id')} ») pourrait donner une "
+                f"réponse : étiquetez-la « solution », ou déclarez-la dans {path.name}"
+            )
+    return sheet
 
 
-def folded(title: str, blocks: list[str], tag: str) -> NotebookNode:
-    """Une cellule de code repliée, dont on ne voit que le titre et la sortie."""
-    metadata = {"tags": [tag], "jupyter": {"source_hidden": True}}
-    return new_code_cell(f"# {title}\n" + "\n\n\n".join(blocks), metadata=metadata)
+def to_write(cell: NotebookNode, entry: dict, bonus: list[str]) -> list[NotebookNode]:
+    """Chaque fonction déclarée, dans sa propre cellule, suivie de son test."""
+    definitions = cells.functions(cell.source)
+    if list(definitions) != list(entry["points"]):
+        wanted = ", ".join(entry["points"])
+        raise ValueError(f"la cellule « {cell.id} » doit définir {wanted}, sans plus")
+    made = []
+    for name, points in entry["points"].items():
+        cell_id = f"{cell.id}-{name}" if len(definitions) > 1 else cell.id
+        check = entry.get("check", f"check_{name}")
+        made.append(cells.stub(cell_id, definitions[name], ["to-write", *bonus]))
+        made.append(cells.check(name, check, points, ["check-function", *bonus]))
+    return made
 
 
-def with_helpers(name: str, hints: dict[str, str]) -> list[str]:
-    """Le texte d'un test, précédé de celui des fonctions de `hints` qu'il appelle."""
-    called = [
-        word for word in re.findall(r"(\w+)\(", hints[name]) if word in hints and word != name
-    ]
-    return [text for word in called for text in with_helpers(word, hints)] + [hints[name]]
-
-
-def check_cell(source: str, hints: dict[str, str]) -> NotebookNode:
-    """La cellule qui teste les fonctions de `source`."""
-    names = [f.name for f in functions(source) if f"check_{f.name}" in hints]
-    blocks, calls = [], []
-    for name in names:
-        blocks += with_helpers(f"check_{name}", hints)
-        arguments = ", ".join(argument.arg for argument in functions(blocks[-1])[0].args.args)
-        calls.append(f'run_check("{name}", check_{name}, {arguments})')
-    blocks = [*dict.fromkeys(blocks), "\n".join(calls)]
-    return folded(f"Test de {', '.join(names)}", blocks, "check-function")
+def convert(cell: NotebookNode, entry: dict) -> list[NotebookNode]:
+    """Ce que devient une cellule du corrigé. Seuls passent son texte et son rôle."""
+    kind = role(cell)
+    bonus = sorted(tags(cell) & {"bonus"})
+    if kind == "left-out":
+        return []
+    if kind == "to-write":
+        return to_write(cell, entry, bonus)
+    if kind == "name":
+        return [cells.code(cell.id, cells.NAME, ["name"])]
+    if kind == "plot":
+        blank = cells.code(cell.id, "", ["plot", *bonus])
+        return [cells.for_nbgrader(blank, by_student=True, points=entry["points"])]
+    if kind == "answer":
+        blank = cells.text(cell.id, cells.PROMPT, ["answer", *bonus])
+        return [cells.for_nbgrader(blank, by_student=True, points=entry["points"])]
+    if cell.cell_type == "markdown":
+        return [cells.text(cell.id, cell.source, sorted(tags(cell)))]
+    go_on = [cells.GO_ON] if entry.get("may_fail") else []
+    return [cells.code(cell.id, cell.source, ["setup", *go_on])]
 
 
 def as_exercises(worked: NotebookNode) -> NotebookNode:
-    """Les questions et les tracés de `worked`, sans ses réponses ni ses sorties, et des tests."""
-    notebook = copy.deepcopy(worked)
-    hints = definitions(Path(__file__).with_name("hints.py"), bare=True)
-    title, *cells = (cell for cell in notebook.cells if not tags(cell) & LEFT_OUT)
-    tools = [hints["show_briefly"], hints["run_check"], BRIEF_ERRORS]
-    instructions = new_markdown_cell(INSTRUCTIONS, metadata={"tags": ["instructions"]})
-    notebook.cells = [title, instructions, folded("Outils des tests", tools, "setup")]
-    for cell in cells:
-        notebook.cells.append(cell)
-        cell.metadata.pop("source_of", None)  # `sync` n'y remettra pas le corrigé
-        if cell.cell_type == "code":
-            cell.update(outputs=[], execution_count=None)
-            cell.source = re.sub(r"(?m)^(.*)  # bonus$", OPTIONAL, cell.source)
-        if "answer" in tags(cell):
-            cell.source = PROMPT
-        elif "to-write" in tags(cell):
-            cell.source = without_bodies(cell.source)
-            notebook.cells.append(check_cell(cell.source, hints))
-    notebook.metadata["as_shipped"] = fingerprint(notebook)
-    return notebook
+    """Les questions de `worked`, sans ses réponses ni ses sorties, avec des tests."""
+    sheet = read_sheet(worked)
+    made = []
+    for cell in worked.cells:
+        entry = sheet["cells"].get(cell.get("id"), {})
+        if "task" in entry:
+            task = f"**À faire.** {entry['task']}"
+            made.append(cells.text(f"{cell.id}-task", task, []))
+        made += convert(cell, entry)
+
+    instructions = f"{sheet['foreword']}\n\n{INSTRUCTIONS}"
+    made.insert(1, cells.text("instructions", instructions, ["instructions"]))
+    entries = sheet["cells"].values()
+    asked = [name for e in entries if e["role"] == "to-write" for name in e["points"]]
+    first_setup = next(i for i, cell in enumerate(made) if "setup" in tags(cell))
+    made.insert(first_setup, cells.toolkit(asked))
+    metadata = {key: worked.metadata[key] for key in KERNEL if key in worked.metadata}
+    return new_notebook(cells=made, metadata=deepcopy(metadata))
 
 
 def blank_questions(notebook: NotebookNode) -> list[str]:
-    """Les questions où il reste une réponse à écrire, ou des fonctions, nommées entre crochets."""
-    blank: dict[str, list[str]] = {}
-    for index, cell in enumerate(notebook.cells):
-        stubs = STUB.findall(cell.source)
-        is_prompt = re.fullmatch(r"\W*(Réponse)?\W*(À compléter)?\W*", cell.source)
-        if stubs or (is_prompt and "answer" in tags(cell)):
-            blank.setdefault(question_at(notebook, index), []).extend(stubs)
-    return [f"{title} [{', '.join(stubs)}]" if stubs else title for title, stubs in blank.items()]
+    """Les questions dont une réponse reste à écrire."""
+    blank = [i for i, cell in enumerate(notebook.cells) if cell.source == cells.PROMPT]
+    return list(dict.fromkeys(question_at(notebook, index) for index in blank))

@@ -1,0 +1,221 @@
+"""Les tests des descentes-montées et du jeu."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from hax606x.exercises.toolkit import FunctionCheck
+
+
+def _grad_x(x: Any, y: Any) -> np.ndarray:
+    return 0.5 * np.array(x) + 2 * np.array(y)
+
+
+def _grad_y(x: Any, y: Any) -> np.ndarray:
+    return 2 * np.array(x) - 0.7 * np.array(y)
+
+
+def _shrink(z: Any) -> np.ndarray:
+    return 0.6 * np.array(z) + 0.1
+
+
+def _run_gda(
+    test: FunctionCheck, grad_x: Callable, grad_y: Callable, lr: float, **options: Any
+) -> np.ndarray:
+    """Les itérés, à raison d'une ligne par rang : les x, puis les y."""
+    x_init, y_init = np.array([0.8, -0.3, 1.4]), np.array([-0.6, 1.2, 0.5])
+    result = test.call(grad_x, grad_y, x_init, y_init, lr, **options)
+    xs, ys = test.sequences(result, "les x puis les y")
+    test.require(
+        xs.shape[1:] == ys.shape[1:] == (3,),
+        "il faut deux suites d'itérés, qui ont ici trois coordonnées chacun ; "
+        f"obtenu les formes {xs.shape} et {ys.shape}",
+    )
+    return np.hstack([xs, ys])
+
+
+def _check_gda_path(
+    test: FunctionCheck, moved: Any, mistakes: dict, **options: Any
+) -> None:
+    test.context = ", où grad_x(x, y) = 0.5x + 2y et grad_y(x, y) = 2x − 0.7y"
+    if options:
+        test.context += ", et shrink(z) = 0.6z + 0.1"
+    start = [0.8, -0.3, 1.4, -0.6, 1.2, 0.5]
+    mistakes = {hint: [start, *wrong] for hint, wrong in mistakes.items()}
+    mistakes["le départ manque dans les deux suites"] = moved
+    mistakes["un même tableau, modifié sur place, est rangé partout"] = [moved[-1]] * 4
+    found = _run_gda(test, _grad_x, _grad_y, 0.3, maxiter=3, **options)
+    test.equal("x puis y", found, [start, *moved], mistakes)
+
+
+def _check_gda_stop(test: FunctionCheck) -> None:
+    """Seuls des cas où toutes les lectures du critère d'arrêt s'accordent."""
+    direction = np.array([0.48, -0.6, 0.64])
+    cases = [(0.0206, 0, False), (0, 0.0206, False), (0.0194, 0, True)]
+    cases += [(0, 0.0194, True), (0.009, 0.009, True)]
+    for x_move, y_move, stops in cases:
+
+        def grad_x(x: Any, y: Any, move: float = x_move) -> np.ndarray:
+            return direction * move / 0.2
+
+        def grad_y(x: Any, y: Any, move: float = y_move) -> np.ndarray:
+            return direction * move / 0.2
+
+        test.context = f", où chaque pas déplace x de {x_move} et y de {y_move}"
+        n_steps = len(_run_gda(test, grad_x, grad_y, 0.2, maxiter=6, eps=0.02)) - 1
+        if stops:
+            test.require(n_steps <= 1, "elle continue, x et y bougeant de moins de eps")
+        else:
+            test.require(
+                n_steps == 6,
+                f"{n_steps} pas au lieu de 6, or une variable bouge de plus de eps",
+            )
+
+    def project(z: Any) -> np.ndarray:
+        return direction.copy()
+
+    test.context = ", où project renvoie toujours le même point"
+    n_steps = len(_run_gda(test, _grad_x, _grad_y, 0.3, project=project)) - 1
+    test.require(
+        n_steps in (1, 2), f"{n_steps} pas, alors que seul le premier déplace x et y"
+    )
+
+
+def _gda_paths() -> tuple:
+    """Trois itérés de chaque méthode, sans projection."""
+    simultaneous = [
+        [1.04, -0.975, 0.89, 0.006, 0.768, 1.235],
+        [0.8804, -1.28955, 0.0155, 0.62874, 0.02172, 1.50965],
+        [0.371096, -1.10915, -0.892615, 1.024945, -0.756571, 1.201924],
+    ]
+    alternating = [
+        [1.04, -0.975, 0.89, 0.15, 0.363, 0.929],
+        [0.794, -1.04655, 0.1991, 0.5949, -0.34116, 0.85337],
+        [0.31796, -0.684872, -0.342787, 0.660747, -0.680439, 0.46849],
+    ]
+    return simultaneous, alternating
+
+
+def check_sim_gda(test: FunctionCheck) -> None:
+    simultaneous, alternating = _gda_paths()
+    mistakes = {"y voit le nouveau x, ce qui est la méthode alternée": alternating}
+    _check_gda_path(test, simultaneous, mistakes)
+    projected = [
+        [0.724, -0.485, 0.634, 0.1036, 0.5608, 0.841],
+        [0.431944, -0.349238, 0.12058, 0.409746, 0.191219, 0.726874],
+        [0.172783, -0.14695, -0.100179, 0.44972, 0.064912, 0.487947],
+    ]
+    mistakes = {"project doit s'appliquer à chaque nouvel itéré": simultaneous}
+    _check_gda_path(test, projected, mistakes, project=_shrink)
+    _check_gda_stop(test)
+
+
+def check_alt_gda(test: FunctionCheck) -> None:
+    simultaneous, alternating = _gda_paths()
+    mistakes = {"y voit l'ancien x, ce qui est la méthode simultanée": simultaneous}
+    _check_gda_path(test, alternating, mistakes)
+    projected = [
+        [0.724, -0.485, 0.634, 0.07624, 0.4942, 0.56524],
+        [0.441794, -0.325262, 0.219854, 0.295183, 0.217156, 0.447071],
+        [0.219049, -0.14406, 0.05118, 0.318774, 0.151071, 0.330336],
+    ]
+    mistakes = {
+        "project doit s'appliquer à chaque nouvel itéré": alternating,
+        "y doit voir un x déjà projeté": [
+            [0.724, -0.485, 0.634, 0.19, 0.3178, 0.6574],
+            [0.40084, -0.261758, 0.186676, 0.370564, 0.033582, 0.463613],
+            [0.171025, -0.045586, 0.028304, 0.318263, 0.028566, 0.276735],
+        ],
+    }
+    _check_gda_path(test, projected, mistakes, project=_shrink)
+    _check_gda_stop(test)
+
+
+def _game() -> tuple:
+    """p, q et une matrice R sans aucune symétrie."""
+    R = np.array([[0.4, -1.3, 2.1], [0.9, 0.2, -0.7], [-1.6, 1.1, 0.5]])
+    return np.array([0.2, 0.7, 0.1]), np.array([0.55, 0.15, 0.3]), R
+
+
+def check_grad_p(test: FunctionCheck) -> None:
+    mistakes = {
+        "la somme porte sur le mauvais indice de R": [-0.125, -0.355, 1.2],
+        "c'est le gradient en q": [0.55, -0.01, -0.02],
+        "c'est l'opposé du gradient": [-0.655, -0.315, 0.565],
+    }
+    test.equal("gradient", test.call(*_game()), [0.655, 0.315, -0.565], mistakes)
+
+
+def check_grad_q(test: FunctionCheck) -> None:
+    mistakes = {
+        "la somme porte sur le mauvais indice de R": [-0.62, 0.25, 0.5],
+        "cette formule ne vaut que pour R antisymétrique": [0.62, -0.25, -0.5],
+        "c'est le gradient en p": [0.655, 0.315, -0.565],
+        "c'est l'opposé du gradient": [-0.55, 0.01, 0.02],
+    }
+    test.equal("gradient", test.call(*_game()), [0.55, -0.01, -0.02], mistakes)
+
+
+def check_softmax(test: FunctionCheck) -> None:
+    found = test.call(np.array([0.3, -1.2, 1.7]))
+    test.equal("image", found, [0.189454, 0.042273, 0.768273])
+    found = test.call(np.array([-0.9, 2.4, 0.6]))
+    test.equal("image", found, [0.03068, 0.831821, 0.137499])
+
+
+def check_play(test: FunctionCheck) -> None:
+    # Avec ce faux gda, une erreur dans sim_gda ou alt_gda ne compte pas ici.
+    p, q, R = _game()
+    p_init, q_init = np.array([0.5, 0.1, 0.4]), np.array([0.25, 0.6, 0.15])
+    ps, qs = np.array([p_init, p, p, p]), np.array([q_init, q, q, q])
+    received: dict = {}
+
+    def gda(
+        grad_x: Callable,
+        grad_y: Callable,
+        x_init: Any,
+        y_init: Any,
+        lr: float,
+        *,
+        project: Callable | None = None,
+        maxiter: int = 1000,
+        eps: float = 1e-6,
+    ) -> tuple:
+        x_is_q = test.matches(x_init, q_init) and test.matches(y_init, p_init)
+        x_is_p = test.matches(x_init, p_init) and test.matches(y_init, q_init)
+        test.require(x_is_q or x_is_p, "gda doit partir des deux stratégies initiales")
+        test.require(lr == 0.07, "gda doit recevoir le pas lr")
+        test.require(
+            project and test.matches(project(p.copy()), _shrink(p)),
+            "gda doit recevoir project",
+        )
+        if x_is_q:
+            received.update(p=grad_y(q, p), q=grad_x(q, p))
+            return qs.copy(), ps.copy()
+        # Minimiser −f en p et le maximiser en q revient au même jeu.
+        received.update(p=np.negative(grad_x(p, q)), q=np.negative(grad_y(p, q)))
+        return ps.copy(), qs.copy()
+
+    result = test.call(gda, R, p_init, q_init, 0.07, _shrink)
+    test.require(received, "elle n'appelle pas la fonction gda qu'elle reçoit")
+    found_ps, found_qs = test.sequences(result, "les p puis les q")
+    test.equal("les p", found_ps, ps, {"renvoyez les p d'abord, puis les q": qs})
+    test.equal("les q", found_qs, qs)
+
+    test.context = f", au point p = {test.show(p)}, q = {test.show(q)}"
+    for player, expected in ("p", [0.655, 0.315, -0.565]), ("q", [0.55, -0.01, -0.02]):
+        if _is_own_gradient(test, player, received[player]):
+            continue
+        what = f"gradient de f en {player} transmis à gda"
+        mistakes = {"qui maximise le gain, et qui le minimise ?": np.negative(expected)}
+        test.equal(what, received[player], expected, mistakes)
+
+
+def _is_own_gradient(test: FunctionCheck, player: str, found: Any) -> bool:
+    """Si `found` vient de grad_p ou grad_q, qui ont leur propre test."""
+    name = f"grad_{player}"
+    if name not in test.entered:
+        return False
+    own = test.watch(lambda: test.names[name](*_game()))
+    return test.matches(test.numbers(found, name), test.numbers(own, name))
