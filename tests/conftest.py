@@ -1,4 +1,4 @@
-import shutil
+from functools import cache
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -7,7 +7,7 @@ import pytest
 from session import Session
 
 from hax606x.notebooks.course import lay_out
-from hax606x.notebooks.files import read
+from hax606x.notebooks.files import EXAM, LAB, read
 
 ROOT = Path(__file__).parent.parent
 
@@ -26,36 +26,34 @@ def project(tmp_path):
     return folder
 
 
-@pytest.fixture
-def format_1(tmp_path):
-    """The two notebooks and helpers.py of format version 1 (pictures removed), in a folder."""
-    shutil.unpack_archive(ROOT / "tests/fixtures/format-1.zip", tmp_path / "old")
-    shutil.copytree(ROOT / "data", tmp_path / "old/data")
-    return tmp_path / "old"
-
-
-@pytest.fixture(scope="session")
-def finished_sessions():
-    return {}
+@cache
+def finished(name):
+    session = Session(read(ROOT / name))
+    session.run_all()
+    return session, dict(session.names)
 
 
 @pytest.fixture
-def after_run_all(finished_sessions, monkeypatch):
-    """Gives a notebook's state after Run All, which is computed once and restored for each test."""
+def after_run_all(monkeypatch):
+    """Gives a notebook's state after Run All: computed once, restored for each test."""
     monkeypatch.chdir(ROOT)
 
-    def session(name):
-        if name not in finished_sessions:
-            first = Session(read(ROOT / name))
-            first.first_outputs = [first.run(cell) for cell in first.cells]
-            finished_sessions[name] = first, dict(first.names), dict(plt.rcParams), np.geterr()
-        first, names, style, errors = finished_sessions[name]
-        first.names.clear()
-        first.names.update(names)
-        plt.rcParams.update(style)
-        np.seterr(**errors)
-        np.set_printoptions(precision=4, suppress=True)
-        return first
+    def restore(name):
+        session, names = finished(name)
+        session.names.clear()
+        session.names.update(names)
+        session.run("style")
+        return session
 
-    with plt.rc_context(), np.errstate(), np.printoptions():
-        yield session
+    with plt.rc_context(), np.errstate(**np.geterr()), np.printoptions():
+        yield restore
+
+
+@pytest.fixture
+def exam(after_run_all):
+    return after_run_all(EXAM)
+
+
+@pytest.fixture
+def lab(after_run_all):
+    return after_run_all(LAB)

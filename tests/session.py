@@ -4,18 +4,14 @@ import ast
 import io
 import re
 import warnings
-from contextlib import redirect_stderr, redirect_stdout
-from dataclasses import dataclass
+from contextlib import redirect_stdout
+from dataclasses import dataclass, field
 from unittest.mock import patch
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from IPython.display import Markdown
-from matplotlib.lines import Line2D
 from matplotlib.text import Text
-
-from hax606x.notebooks.files import question_at
 
 plt.switch_backend("agg")
 
@@ -23,60 +19,65 @@ plt.switch_backend("agg")
 @dataclass
 class Output:
     text: str  # what is printed, the table shown, and every label of the figures
-    stderr: str
-    curves: list
+    drawn: list  # the bytes of each curve, to compare two runs
+    axes: list = field(compare=False)
+    value: object = field(compare=False)  # the cell's last expression
 
 
-def as_text(value):
-    if isinstance(value, pd.DataFrame):
-        return value.to_string()
-    return value.data if isinstance(value, Markdown) else ""
+def curves(ax):
+    """The y values of each curve of a panel."""
+    return [np.asarray(line.get_ydata(), dtype=float) for line in ax.lines]
 
 
 class Session:
     def __init__(self, notebook):
-        self.notebook, self.names = notebook, {}
+        self.sources = {cell.id: cell.source for cell in notebook.cells}
         self.cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+        self.names = {}
+        self.outputs = {}
 
-    def question(self, cell):
-        return question_at(self.notebook, self.notebook.cells.index(cell))
+    def __getattr__(self, name):
+        """A function or a constant of the notebook."""
+        return self.names[name]
 
-    def find(self, text):
-        (cell,) = (cell for cell in self.cells if text in cell.source)
-        return cell
+    def run_all(self):
+        self.outputs = {cell.id: self.run(cell.id) for cell in self.cells}
 
-    def run(self, cell, draw=False):
-        """Runs a cell or a string; any warning is an error. `draw` also renders the figures."""
-        tree = ast.parse(re.sub(r"(?m)^%.*", "", getattr(cell, "source", cell)))
-        last = tree.body.pop().value if isinstance(tree.body[-1], ast.Expr) else ast.Constant(None)
-        last = ast.fix_missing_locations(ast.Expression(last))
-        out, err = io.StringIO(), io.StringIO()
-        self.names["display"] = lambda *shown: print(*map(as_text, shown))
-        with redirect_stdout(out), redirect_stderr(err), warnings.catch_warnings():
+    def run(self, id, *edit):
+        """Runs a cell, after replacing each (old, new) pair of `edit` in its text."""
+        source = self.sources[id]
+        for old, new in zip(edit[::2], edit[1::2], strict=True):
+            assert old in source
+            source = source.replace(old, new)
+        return self.execute(source, render=bool(edit))
+
+    def execute(self, source, render=False):
+        """Runs code as a cell would; any warning is an error."""
+        tree = ast.parse(re.sub(r"(?m)^%.*", "", source))
+        if isinstance(tree.body[-1], ast.Expr):
+            target = ast.Name("_value", ast.Store())
+            tree.body[-1] = ast.Assign([target], tree.body[-1].value)
+        code = compile(ast.fix_missing_locations(tree), "cell", "exec")
+        with redirect_stdout(io.StringIO()) as printed, warnings.catch_warnings():
             warnings.simplefilter("error")
             warnings.simplefilter("ignore", DeprecationWarning)
             try:
                 with patch.object(plt, "show"):
-                    exec(compile(tree, "cell", "exec"), self.names)
-                    value = eval(compile(last, "cell", "eval"), self.names)
+                    exec(code, self.names)
                 figures = [plt.figure(number) for number in plt.get_fignums()]
-                for figure in figures if draw else ():
+                for figure in figures if render else ():
                     figure.canvas.draw()
             finally:
                 plt.close("all")
-        texts = [out.getvalue(), as_text(value)]
-        texts += [text.get_text() for figure in figures for text in figure.findobj(Text)]
-        lines = [line for figure in figures for line in figure.findobj(Line2D)]
-        curves = [np.asarray(line.get_xydata()).tobytes() for line in lines]
-        return Output("\n".join(texts), err.getvalue(), curves)
+        value = self.names.pop("_value", None)
+        texts = [printed.getvalue()]
+        texts += [value.to_string()] if isinstance(value, pd.DataFrame) else []
+        texts += [t.get_text() for figure in figures for t in figure.findobj(Text)]
+        axes = [ax for figure in figures for ax in figure.axes]
+        drawn = [curve.tobytes() for ax in axes for curve in curves(ax)]
+        return Output("\n".join(texts), drawn, axes, value)
 
-    def edit(self, old, new, through=None):
-        """Edits a cell, then reruns it and the rest of its question (or up to `through`)."""
-        cell = self.find(old)
-        outputs = [self.run(cell.source.replace(old, new), draw=True)]
-        later = self.cells[self.cells.index(cell) + 1 :]
-        last = through or self.question(cell)
-        while later and not self.question(later[-1]).startswith(last):
-            later.pop()
-        outputs += [self.run(cell) for cell in later]
-        return Output("\n".join(o.text for o in outputs), "".join(o.stderr for o in outputs), [])
+    def quotes(self, id, *figures):
+        """Whether a Markdown cell gives each of these figures, digit for digit."""
+        patterns = [rf"(?<![\d.]){re.escape(str(f))}(?!\.?\d)" for f in figures]
+        return all(re.search(pattern, self.sources[id]) for pattern in patterns)

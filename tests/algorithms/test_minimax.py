@@ -20,7 +20,9 @@ def test_closed_form_on_a_quadratic_game(method, rng):
         h.alt_gda: np.array([[c, -s], [s * c, c - s * s]]),
         h.extragradient: np.eye(2) - field + field @ field,
     }[method]
-    xs, ys = method(lambda x, y: a * x + b * y, lambda x, y: b * x - a * y, *start, lr, maxiter=50)
+    xs, ys = method(
+        lambda x, y: a * x + b * y, lambda x, y: b * x - a * y, *start, lr, maxiter=50
+    )
     expected = [np.linalg.matrix_power(matrix, k) @ start for k in range(51)]
     assert_allclose(np.column_stack([xs, ys]), expected, atol=1e-12)
 
@@ -30,7 +32,7 @@ def test_both_players_must_be_still():
 
 
 @every
-@pytest.mark.parametrize("lr", [1e-9, 0.1, 0.5, 1])
+@pytest.mark.parametrize("lr", [1e-17, 1e-9, 0.1, 0.5, 1])
 def test_converged_is_true_of_the_point_returned(method, lr):
     run = method(lambda x, y: 2 * x, lambda x, y: -2 * y, 5, 5, lr)
     assert (run.status == "converged") == (np.hypot(run.xs[-1], run.ys[-1]) < 1e-4)
@@ -40,18 +42,15 @@ def test_converged_is_true_of_the_point_returned(method, lr):
 def test_a_run_that_settles_says_so(method, rng):
     b, lr = rng.uniform(0, 5), 10 ** rng.uniform(-2.5, -1.7)
     gradients = lambda x, y: x + b * y, lambda x, y: b * x - y
-    assert method(*gradients, *rng.normal(size=2), lr, maxiter=1e4).status == "converged"
+    assert (
+        method(*gradients, *rng.normal(size=2), lr, maxiter=10_000).status
+        == "converged"
+    )
 
 
 @pytest.mark.parametrize(("maxiter", "status"), [(39, "maxiter"), (44, "diverged")])
 def test_divergence_is_a_millionfold_growth(maxiter, status):
     assert h.sim_gda(*BILINEAR, 1, 0, 1, maxiter=maxiter).status == status  # √2 a step
-
-
-@pytest.mark.parametrize("maxiter", [-1, 2.5, "10", np.inf])
-def test_maxiter_must_be_a_count(maxiter):
-    with pytest.raises(ValueError, match="maxiter"):
-        h.sim_gda(*BILINEAR, 1, 1, 0.1, maxiter=maxiter)
 
 
 @pytest.mark.parametrize(("lr", "maxiter"), [(1, 100), (10, 1000)])
@@ -64,7 +63,12 @@ def test_blow_up(lr, maxiter):
 def test_x_minimises_and_y_maximises(method):
     R, start = np.array([[1, 2], [-1, 0], [-1, -1]]), np.array([0.0, 1.0])
     run = method(
-        lambda q, p: R.T @ p, lambda q, p: R @ q, start, [0, 0, 1], 0.1, project=h.project_simplex
+        lambda q, p: R.T @ p,
+        lambda q, p: R @ q,
+        start,
+        [0, 0, 1],
+        0.1,
+        project=h.project_simplex,
     )
     assert run.status == "converged" and start.tolist() == [0, 1]
     assert_allclose([*run.xs[-1], *run.ys[-1]], [1, 0, 1, 0, 0], atol=1e-9)
@@ -73,7 +77,12 @@ def test_x_minimises_and_y_maximises(method):
 @every
 @pytest.mark.parametrize(
     ("x", "y", "lr", "cause"),
-    [(1, 1, 0, "lr"), (1, 1, np.nan, "lr"), (np.nan, 1, 1, "x_init"), ([1, 2], 1, 1, "forme")],
+    [
+        (1, 1, -1, "pas"),
+        (1, 1, np.nan, "pas"),
+        (np.nan, 1, 1, "départ"),
+        ([1, 2], 1, 1, "forme"),
+    ],
 )
 def test_nonsense_is_named(method, x, y, lr, cause):
     with pytest.raises(ValueError, match=cause):

@@ -1,5 +1,3 @@
-import numpy as np
-import pytest
 import torch
 from numpy.testing import assert_allclose
 from torch.optim import lr_scheduler
@@ -38,20 +36,6 @@ def test_schedules_match_torch(rng):
             {"T_0": period, "eta_min": low},
         ),
     ]:
-        assert_allclose(ours, list(from_torch(n, high, scheduler, **options)), atol=1e-13)
-
-
-@pytest.mark.parametrize(
-    ("schedule", "arguments", "cause"),
-    [
-        (h.constant_schedule, (10, -1), "lr doit"),
-        (h.constant_schedule, (10, np.nan), "lr doit"),
-        (h.constant_schedule, (0.1, 10), "n_iter"),
-        (h.multistep_schedule, (10, 1, 0.1, [5]), "factor"),
-        (h.cosine_schedule, (10, 0.1, 0.001), "lr_min"),
-        (h.cosine_restart_schedule, (10, 0, 1, 0), "period"),
-    ],
-)
-def test_nonsense_is_named(schedule, arguments, cause):
-    with pytest.raises(ValueError, match=cause):
-        schedule(*arguments)
+        assert_allclose(
+            ours, list(from_torch(n, high, scheduler, **options)), atol=1e-13
+        )

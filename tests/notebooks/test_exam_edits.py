@@ -1,0 +1,54 @@
+"""The exam, edited as a student would edit it."""
+
+import numpy as np
+import pytest
+from session import curves
+
+# The cell, the edit, what must then be shown, and what must no longer be.
+EDITS = [
+    ("q1-run", "A = 1", "A = 5", "A = 5 ; en orange, ses 121 minima", "49"),
+    ("q4-run", '"Nelder-Mead"', '"Powell"', "Powell", "Nelder"),
+    ("q6-run", "lr = 0.1", "lr = 0.01", "[-0.951  0.951], f = 1.903", "γ = 0.1"),
+    ("q9-run", "[0.001, 0.01, 0.04]", "[0.05]", "γ = 0.05 : 500 pas", "0.04"),
+    ("q15-run", "A=1", "A=-1", "minimum global", "A = 1"),
+    ("q16-run", "A=1", "A=0", "constant 0.1 : minimum global", "A = 1"),
+    ("q19-run", "lr = 0.01", "lr = 0.5", "γ = 0.5", "γ = 0.01"),
+    ("q22-run", "[1, 0, 0]", "[0.2, 0.3, 0.5]", "p = [0.333 0.333 0.333]", "14 pas"),
+]
+
+
+@pytest.mark.parametrize(("cell", "old", "new", "shown", "gone"), EDITS)
+def test_an_edit_gives_its_result_and_labels(exam, cell, old, new, shown, gone):
+    text = exam.run(cell, old, new).text
+    assert shown in text and gone not in text
+
+
+def fills_its_panel(ax):
+    return np.ptp(curves(ax)[0]) > 0.4 * np.ptp(ax.get_ylim())
+
+
+def test_a_diverging_run_flattens_no_other(exam):
+    assert fills_its_panel(exam.run("q6-run", "lr = 0.1", "lr = 5").axes[2])
+    assert fills_its_panel(exam.run("q9-run", "0.04]", "3]").axes[0])
+    sim_1, _, alt_1, alt_2 = exam.run("q19-run", "lr = 0.01", "lr = 0.03").axes
+    assert all(map(fills_its_panel, [sim_1, alt_1, alt_2]))
+
+    exam.run("q10-run", "LR_MAX = 0.1", "LR_MAX = 4")
+    convergence = exam.execute(exam.sources["q15-run"], render=True)
+    assert fills_its_panel(convergence.axes[0])
+    assert convergence.value["issue"]["constant 4"] == "diverge"
+    assert "constant 4 : diverge" in exam.run("q16-run").text
+    assert exam.run("q17-many").value.loc["constant 4"].iloc[0] == "0%"
+
+
+def test_another_largest_step_reaches_the_statistics(exam):
+    exam.run("q10-run", "LR_MAX = 0.1", "LR_MAX = 0.2")
+    assert exam.run("q17-many").value.loc["cosine"].iloc[0] in ("99%", "100%")
+
+
+def test_an_edited_definition_reaches_the_later_questions(exam):
+    exam.run("q18-alt-function", "grad_y(x_next, y)", "grad_y(x, y)")
+    assert "Alt-GDA sur f₂ : 2199 pas" in exam.run("q19-run").text
+    exam.run("q18-alt-function", "maxiter=1000", "maxiter=3")
+    assert "Alt-GDA : 3 pas" in exam.run("q22-run").text
+    assert exam.run("q24-run").value["itérations"][1] == 3

@@ -1,0 +1,112 @@
+"""The lab, edited as a student would edit it, and run on other grade files."""
+
+import re
+
+import numpy as np
+import pytest
+from session import curves
+
+# The cell, the edit, what must then be shown, and what must no longer be.
+EDITS = [
+    ("q2-run", "lr = 0.01", "lr = 30", "diverge", "798"),
+    ("q2-run", "start = 5", "start = -2", "θ₀ = -2", "798"),
+    ("q3-run", "[1, 0.5, 0.99, 1.02]", "[9]", "α = 9 : diverge", "0.99"),
+    ("q4-run", "lr = 0.01", "lr = 0.5", "(-2, -1) : diverge", "α = 0.01"),
+    ("q5-run", "momentum = 0.9", "momentum = 0", "Nesterov : 3845 pas", "γ = 0.9"),
+    ("q6-run", "(100, 0.1)", "(50, 2)", "B = 50, α = 2", "α = 0.1"),
+    ("q7-run", "n_batches = 5", "n_batches = 1", "de 1 blocs", "erreur 0.48"),
+    ("q8a-run", '"2003-1"', '"2002-1"', "Test : ", "35 étudiants"),
+    ("q8b-ridge", "ridge = 0.01", "ridge = 1", "λ = 1", "126"),
+]
+
+
+@pytest.mark.parametrize(("cell", "old", "new", "shown", "gone"), EDITS)
+def test_an_edit_gives_its_result_and_labels(lab, cell, old, new, shown, gone):
+    text = lab.run(cell, old, new).text
+    assert shown in text and gone not in text
+
+
+def test_another_function_redraws_question_2(lab):
+    lab.run("q2-tools", "theta**2", "(theta - 2) ** 2", "2 * theta", "2 * (theta - 2)")
+    output = lab.run("q2-run")
+    t, heights = output.axes[0].lines[0].get_data()
+    assert "θ = 2.000" in output.text and np.allclose(heights, 1 + (t - 2) ** 2)
+
+
+def test_an_edited_definition_reaches_question_5(lab):
+    lab.run("q5-function", "grad(look_ahead)", "grad(x)")
+    assert len(curves(lab.run("q5-run").axes[3])[1]) != 266
+
+
+@pytest.fixture
+def chances(lab, tmp_path):
+    """Saves a history, then runs the optional cell alone on it."""
+
+    def chances(X, y, typed):
+        columns = [f"UE {i}" for i in range(len(X[0]))]
+        rows = [["Nom", *columns, "Résultat"]]
+        for i, (grades, passed) in enumerate(zip(X, y)):
+            rows.append([f"Secret{i}", *map(str, grades), "ADM" if passed else "AJ"])
+        text = "\n".join(map(";".join, rows)).replace(".", ",")
+        (tmp_path / "m1.csv").write_text(text, encoding="cp1252")
+        settings = {
+            "GRADE_FILE": repr(str(tmp_path / "m1.csv")),
+            "COLUMNS": columns,
+            "OUTCOME": "'Résultat'",
+            "COHORT": None,
+            "MY_GRADES": typed,
+        }
+        lines = lab.sources["own-file"].splitlines()
+        for i, line in enumerate(lines):
+            if (name := line.partition(" = ")[0]) in settings:
+                lines[i] = f"{name} = {settings[name]}"
+        return lab.execute("\n".join(lines)).text
+
+    return chances
+
+
+def test_a_small_class_gets_the_maximum_likelihood(chances, rng):
+    statsmodels = pytest.importorskip("statsmodels.api")
+    X = rng.uniform(4, 18, (rng.integers(40, 90), rng.integers(1, 6))).round(2)
+    y = X.mean(axis=1) + rng.logistic(size=len(X)) > 11
+    mine = rng.integers(10, 13, X.shape[1]).tolist()
+    text = chances(X, y, mine)
+    model = statsmodels.Logit(y, statsmodels.add_constant(X)).fit(disp=0)
+    expected = model.get_prediction([[1, *mine]])
+    found = [int(number) for number in re.findall(r"(\d+)%", text)]
+    wanted = 100 * np.append(expected.predicted, expected.conf_int())
+    assert np.allclose(found, wanted, atol=0.51)
+    assert not re.search("démonstration|Secret|indicatif", text)
+
+
+@pytest.mark.parametrize(
+    ("grades", "y", "penalised"),
+    [
+        ([5, 8, 12, 15], [0, 0, 1, 1], True),
+        ([5, 10, 10, 15], [0, 0, 1, 1], True),  # separable but for a tie
+        ([5, 8, 12, 15], [0, 1, 0, 1], False),
+    ],
+)
+def test_a_penalty_only_where_there_is_no_maximum(chances, grades, y, penalised):
+    assert ("indicatif" in chances(np.c_[grades], y, [11])) == penalised
+
+
+def test_the_probability_comes_from_the_notebooks_descent(lab):
+    assert "démonstration" in lab.outputs["own-file"].text
+    lab.run("q5-function", "x = x - velocity", "break")
+    with pytest.raises(ValueError, match="pas convergé"):
+        lab.run("own-file")
+
+
+def test_a_constant_column_is_named(chances):
+    with pytest.raises(ValueError, match="constante"):
+        chances([[6, 9], [8, 9], [12, 9], [15, 9]], [0, 1, 0, 1], [10, 10])
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["[12]", "[12,5, 13]", "['12', 13]", "[125, 13]", "[-1, 3]", "0", "[np.nan, 3]"],
+)
+def test_mistyped_grades_are_refused(lab, typed):
+    with pytest.raises(ValueError, match="MY_GRADES"):
+        lab.run("own-file", "[17, 15.5]", typed)

@@ -1,0 +1,120 @@
+"""Each figure and each claim of the lab's answers, against the notebook's results."""
+
+import re
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.optimize import approx_fprime
+from session import curves
+
+statsmodels = pytest.importorskip("statsmodels.api")
+
+
+def percentages(output):
+    return [int(number) for number in re.findall(r"(\d+)%", output.text)]
+
+
+def test_q2_and_q3(lab):
+    (slopes,) = curves(lab.outputs["q2-run"].axes[1])
+    n_steps = int(np.ceil(np.log(1e-7) / np.log(0.98)))
+    assert_allclose(slopes, 10 * 0.98 ** np.arange(n_steps + 1))
+    assert lab.quotes("q2-answer", n_steps)
+    output = lab.outputs["q3-run"]
+    assert_allclose(curves(output.axes[0])[0], 5 * (-1) ** np.arange(31))
+    for line in ["f = 26.000", "0.5 : 1 pas", f"0.99 : {n_steps} pas", "02 : diverge"]:
+        assert line in output.text
+
+
+def test_q4(lab):
+    good, saddle, valley, lost = curves(lab.outputs["q4-run"].axes[1])
+    assert 3800 < len(good) < 4000 and good[-1] < 1e-10
+    assert len(saddle) == 1 and np.isnan(lost[-1])
+    assert valley[-1] == pytest.approx(valley[-3]) != valley[-2]
+    hessian = approx_fprime((0, 1), lab.beale_grad)
+    assert_allclose(hessian, [[0, 27.75], [27.75, 0]], atol=1e-4)
+    far = lab.beale((-1e6, 1 + 1e-6))
+    assert lab.quotes("q4-answer", f"{saddle[0]:.1f}", 27.75, f"{far:.2f}")
+    ends = re.findall(r"θ = \[(\S+)", lab.outputs["q4-valley"].text)
+    assert -1 > float(ends[0]) > float(ends[1]) > float(ends[2])
+
+
+def test_q5(lab):
+    first, second, third = (curves(ax) for ax in lab.outputs["q5-run"].axes[3:])
+    assert lab.quotes("q5-answer", len(first[0]) - 1, len(first[1]) - 1)
+    assert np.diff(first[1]).max() > 0
+    assert max(first[0][-1], first[1][-1], second[1][-1], third[0][-1]) < 1e-10
+    assert second[0][-1] > 1 and np.isnan(third[1][-1])
+
+
+def test_q6(lab):
+    whole, *blocks = curves(lab.outputs["q6-run"].axes[0])
+    assert_allclose(whole, 5 * 0.98 ** np.arange(101))
+    assert whole[1] > blocks[0][1] > blocks[1][1]
+    floors = [errors[-30:].mean() for errors in blocks]
+    assert 25 * floors[0] < 5 * floors[1] < floors[2]
+
+
+def test_q7(lab):
+    panel = lab.outputs["q7-run"].axes[0]
+    sgd, rmsprop = curves(panel)
+    assert np.nanmin(sgd) > 5 * rmsprop.min() and rmsprop[-1] < 1
+    assert np.array_equal(np.isnan(sgd), np.array(panel.lines[0].get_xdata()) > 0.01)
+
+
+def test_q8a(lab):
+    output = lab.outputs["q8a-run"]
+    past = lab.NOTES[lab.NOTES["promotion"] < lab.NOTES["promotion"].max()]
+    X = past[["examen_1", "examen_2"]]
+    Z = statsmodels.add_constant((X - X.mean()) / X.std(ddof=0))
+    model = statsmodels.Logit(past["valide"], Z).fit(disp=0)
+    thetas = [np.fromstring(t, sep=" ") for t in re.findall(r"\[(.*)\]", output.text)]
+    assert_allclose(thetas, [-model.params] * 4, atol=0.05)
+    assert np.max(thetas) < 0
+    assert lab.quotes("q8a-answer", f"{np.linalg.cond(model.cov_params()):.1f}")
+    assert np.round(percentages(output), -1).tolist() == [60, 90, 90, 90, 90]
+    plain, nesterov, sgd, rmsprop = curves(output.axes[0])
+    assert 55 < len(nesterov) <= len(plain) < 70 and np.diff(nesterov).max() > 0
+    assert min(sgd[-50:].mean(), rmsprop[-50:].mean()) > 1e-6
+
+
+def test_q8a_probability(lab):
+    design = statsmodels.add_constant(lab.X_NOTES)
+    model = statsmodels.Logit(lab.Y_NOTES, design).fit(disp=0)
+    expected = model.get_prediction([[1, 15, 14]])
+    rounded = np.round(100 * np.append(expected.predicted, expected.conf_int()))
+    assert percentages(lab.outputs["q8a-chances"]) == rounded.tolist()
+    assert 35 < rounded[0] < 40
+
+
+def test_q8b_has_no_maximum_likelihood(lab):
+    X, y = lab.X_SONAR, lab.Y_SONAR
+    assert (X.shape, y.sum(), round(X.sum(), 4)) == ((208, 60), 111, 3510.8897)
+    theta = lab.separating_theta(X, y, margin=1)
+    assert np.array_equal(theta[0] + X @ theta[1:] < 0, y == 1)
+    output = lab.outputs["q8b-run"]
+    assert percentages(output)[-1] == 100
+    for norms in curves(output.axes[1]):
+        assert np.diff(norms[::10]).min() > 0.01
+
+
+def test_q8b_with_a_penalty(lab):
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    output, X, y = lab.outputs["q8b-ridge"], lab.X_SONAR, lab.Y_SONAR
+    seen, unseen = np.reshape(percentages(output), (4, 2)).T
+    assert 77 <= unseen.min() <= unseen.max() <= 82 < 88 < seen.min()
+    assert lab.quotes("q8b-ridge-answer", round(100 * y.mean()), 61, 208)
+    assert float(re.search(r"κ = (\S+)\.", output.text)[1]) > 100
+    plain, nesterov, sgd, rmsprop = (gaps[-20:].mean() for gaps in curves(*output.axes))
+    assert nesterov < 1e-8 < 1e-4 < min(sgd, rmsprop) <= max(sgd, rmsprop) < plain
+
+    rates = []
+    for fold in np.array_split(np.random.default_rng(0).permutation(208), 5):
+        kept = ~np.isin(range(208), fold)
+        model = LogisticRegression(C=100 / kept.sum(), tol=1e-8)
+        pipeline = make_pipeline(StandardScaler(), model).fit(X[kept], y[kept])
+        rates.append(pipeline.score(X[fold], y[fold]))
+    assert unseen[1] == round(100 * np.mean(rates))

@@ -1,0 +1,61 @@
+"""What holds for both notebooks: their shape, and that they bear being rerun."""
+
+import re
+import sys
+from types import ModuleType
+
+import pytest
+from conftest import ROOT
+from session import Session
+
+from hax606x.notebooks.files import EXAM, LAB, read, tags
+
+both = pytest.mark.parametrize("name", [EXAM, LAB])
+
+
+@both
+def test_it_was_saved_after_a_clean_run_with_nothing_folded(name):
+    notebook = read(ROOT / name)
+    cells = [c for c in Session(notebook).cells if "skip-execution" not in tags(c)]
+    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
+    outputs = [output for cell in cells for output in cell.outputs]
+    assert not [o for o in outputs if "ename" in o or o.get("name") == "stderr"]
+    assert not [cell for cell in notebook.cells if "jupyter" in cell.metadata]
+    assert "widgets" not in notebook.metadata
+
+
+@both
+def test_a_cell_needs_only_functions_and_constants(after_run_all, name):
+    """Run backwards, each after every other variable has been overwritten."""
+    session = after_run_all(name)
+    code = "\n".join(cell.source for cell in session.cells)
+    functions = re.findall(r"(?m)^def (\w+)", code)
+    imported = re.findall(r"\w+", " ".join(re.findall(r"(?m)^from .*", code)))
+    for cell in reversed(session.cells):
+        for variable, value in session.names.items():
+            is_constant = variable.isupper() and variable not in ("A", "Z")
+            is_code = variable in functions + imported or isinstance(value, ModuleType)
+            if not (is_constant or is_code or variable == "__builtins__"):
+                session.names[variable] = None
+        assert session.run(cell.id) == session.outputs[cell.id], cell.id
+
+
+@both
+def test_the_extras_can_be_deleted(after_run_all, name):
+    session = Session(read(ROOT / name))
+    session.cells = [cell for cell in session.cells if "extra" not in tags(cell)]
+    session.run_all()
+    assert session.outputs.items() <= after_run_all(name).outputs.items()
+
+
+def test_without_torch_or_the_project_only_q6_fails(exam, monkeypatch, tmp_path):
+    for module in ("torch", "helpers", "hax606x"):
+        monkeypatch.setitem(sys.modules, module, None)
+    monkeypatch.chdir(tmp_path)
+    session, failed = Session(read(ROOT / EXAM)), []
+    for cell in session.cells:
+        try:
+            session.run(cell.id)
+        except (ImportError, NameError):
+            failed.append(cell.id)
+    assert failed == ["q6-import", "q6-run"]
