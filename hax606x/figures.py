@@ -35,8 +35,10 @@ def draw_levels(ax: Axes, f: Callable, center: tuple, radius: float) -> None:
     offsets = np.linspace(-radius, radius, 150)
     x, y = np.meshgrid(center[0] + offsets, center[1] + offsets)
     z = f((x, y))
-    levels = np.quantile(z, np.linspace(0.01, 0.99, 20))  # réparties sur tout le carré
-    ax.contour(x, y, z, levels=levels, colors="darkgrey", linewidths=0.6)
+    shares = np.linspace(0.01, 0.99, 20)
+    levels = np.quantile(z, shares)  # chaque bande couvre la même part du carré
+    colors = plt.colormaps["viridis"](shares)  # violet en bas, jaune en haut
+    ax.contour(x, y, z, levels=levels, colors=colors, linewidths=0.6, alpha=0.6)
     ax.set(xlim=(x.min(), x.max()), ylim=(y.min(), y.max()), aspect="equal")
 
 

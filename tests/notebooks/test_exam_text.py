@@ -109,7 +109,13 @@ def test_q15_and_q16_hold_for_any_name(exam, seed):
     assert said["constant 0.1"] == (fate if trapped.all() else "oscille")
     assert_allclose(multistep[:101], large[:101])
     assert 110 < len(multistep) < 170
-    assert len(cosine) < len(multistep) if trapped.all() else 260 < len(cosine) < 320
+    if trapped.all():
+        assert len(cosine) < len(multistep) < len(large)
+        assert_allclose([small[-1], large[10]], cosine[-1], atol=0.02)
+    else:
+        assert 260 < len(cosine) < 320
+    if not trapped.any():
+        assert small[-1] > 0.1
     assert_allclose(restart[100::100], restart[-1], atol=1e-9)
     bumps = restart[101:].reshape(4, 100).max(axis=1) - restart[-1]
     assert np.all(bumps < 1e-9) if trapped.all() else np.all(bumps > 0.1)
@@ -125,7 +131,7 @@ def test_q15_and_q16_figures(exam):
     crossing = np.argmax(exam.SCHEDULES["cosine"] < 2 / L)
     height = exam.rastrigin((TRAP, 0))
     quoted = round(crossing, -1), f"{TRAP:.2f}", f"{height:.2f}", f"{2 / L:.3f}"
-    assert exam.quotes("q15-answer", *quoted)
+    assert exam.quotes("q15-answer", *quoted, f"{2 * height:.2f}")
     threshold = 2 / (2 + 4 * np.pi**2 * np.cos(2 * np.pi * TRAP))
     assert exam.quotes("q16-answer", f"{threshold:.3f}")
     output = exam.outputs["q16-trap"]
@@ -153,9 +159,11 @@ def test_q17_holds_for_any_name(exam, seed):
 
 
 def test_q17_statistics(exam):
-    table = exam.outputs["q17-many"].value.map(lambda cell: int(cell.rstrip("%")))
-    easy, _, hard, means = (table[column] for column in table)
+    table = exam.outputs["q17-many"].value.map(lambda cell: float(cell.rstrip("%")))
+    easy, easy_means, hard, means = (table[column] for column in table)
     assert easy[VARYING].between(65, 75).all()
+    assert 0 < easy["cosine"] - easy["cosine redémarré"] < 4
+    assert means["cosine"] < 1 < easy_means["cosine"]
     assert 40 <= hard["cosine"] <= 56 and hard.drop("cosine").max() < 12
     assert means["multistep"] > means["constant 0.001"] > 3 * means["cosine redémarré"]
     assert exam.quotes("q17-answer", f"{2 / (2 + 20 * np.pi**2):.5f}")
@@ -188,11 +196,11 @@ def test_q21_to_q23(exam):
 
 def test_q24(exam):
     quarters = np.array([1, 2, 1]) / 4
-    assert not np.any(exam.weighted @ quarters)
+    assert not np.any(exam.WEIGHTED @ quarters)
     p, q = np.array([[3, 5, 4], [4, 5, 3]]) / 12
-    assert_allclose([exam.unfair @ q, exam.unfair.T @ p], 1 / 12)
+    assert_allclose([exam.UNFAIR @ q, exam.UNFAIR.T @ p], 1 / 12)
     assert exam.outputs["q24-run"].value["gain à dévier"].min() > 0.3
-    for game in (exam.weighted, exam.unfair):
+    for game in (exam.WEIGHTED, exam.UNFAIR):
         ps, qs = exam.play(exam.alt_gda, game, p, q, 0.01, exam.softmax)
         first_order = 1 / 3 + 0.01 / 2 * (game.mean(axis=1) - game.mean())
         assert_allclose(ps[-1], first_order, atol=2e-5)

@@ -27,7 +27,7 @@ def test_q2_and_q3(lab):
 
 
 def test_q4(lab):
-    good, saddle, valley, lost = curves(lab.outputs["q4-run"].axes[1])
+    good, valley, saddle, lost = curves(lab.outputs["q4-run"].axes[1])
     assert 3800 < len(good) < 4000 and good[-1] < 1e-10
     assert len(saddle) == 1 and np.isnan(lost[-1])
     assert valley[-1] == pytest.approx(valley[-3]) != valley[-2]
@@ -35,8 +35,10 @@ def test_q4(lab):
     assert_allclose(hessian, [[0, 27.75], [27.75, 0]], atol=1e-4)
     far = lab.beale((-1e6, 1 + 1e-6))
     assert lab.quotes("q4-answer", f"{saddle[0]:.1f}", 27.75, f"{far:.2f}")
-    ends = re.findall(r"θ = \[(\S+)", lab.outputs["q4-valley"].text)
-    assert -1 > float(ends[0]) > float(ends[1]) > float(ends[2])
+    rows = re.findall(r"θ = \[(\S+).* (\S+)", lab.outputs["q4-valley"].text)
+    ends, slopes = np.array(rows, dtype=float).T
+    assert abs(ends[0] - 3) < 0.05 and -1 > ends[1] > ends[2] > ends[3]
+    assert slopes[1:].min() > 10
 
 
 def test_q5(lab):
@@ -60,6 +62,14 @@ def test_q7(lab):
     sgd, rmsprop = curves(panel)
     assert np.nanmin(sgd) > 5 * rmsprop.min() and rmsprop[-1] < 1
     assert np.array_equal(np.isnan(sgd), np.array(panel.lines[0].get_xdata()) > 0.01)
+
+
+def test_q7_rmsprop_gains_nothing_in_an_oblique_valley(lab):
+    turn = np.array([[1, 1], [-1, 1]]) / np.sqrt(2)
+    slope = lab.weighted_grad
+    lab.names["weighted_grad"] = lambda t, x: turn.T @ slope(turn @ t, x @ turn.T)
+    sgd, rmsprop = curves(lab.run("q7-run").axes[0])
+    assert np.nanmin(sgd) < 2 * rmsprop.min()
 
 
 def test_q8a(lab):
@@ -104,7 +114,9 @@ def test_q8b_with_a_penalty(lab):
     from sklearn.preprocessing import StandardScaler
 
     output, X, y = lab.outputs["q8b-ridge"], lab.X_SONAR, lab.Y_SONAR
-    seen, unseen = np.reshape(percentages(output), (4, 2)).T
+    *penalised, unpenalised = percentages(output)
+    seen, unseen = np.reshape(penalised, (4, 2)).T
+    assert abs(unpenalised - unseen[1]) <= 2
     assert 77 <= unseen.min() <= unseen.max() <= 82 < 88 < seen.min()
     assert lab.quotes("q8b-ridge-answer", round(100 * y.mean()), 61, 208)
     assert float(re.search(r"κ = (\S+)\.", output.text)[1]) > 100
