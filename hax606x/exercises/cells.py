@@ -21,7 +21,7 @@ assert "FunctionCheck" in globals(), "Lancez d'abord Run ▸ Run All Above Selec
 {definitions}
 
 
-FunctionCheck("{name}", globals()).run({check}{bonus})"""
+FunctionCheck("{name}", globals()).run({arguments})"""
 # Sous cette étiquette, Jupyter affiche l'erreur et passe à la cellule suivante.
 GO_ON = "raises-exception"
 
@@ -103,11 +103,11 @@ def check(name: str, check_name: str, points: float, tags: list[str]) -> Noteboo
     paths = sorted((HERE / "checks").glob("*.py"))
     modules = (functions(path.read_text(encoding="utf-8")) for path in paths)
     module = next(module for module in modules if check_name in module)
+    arguments = f"\n    {check_name}, bonus=True\n" if "bonus" in tags else check_name
     source = CHECK.format(
         name=name,
         definitions="\n\n\n".join(module[f] for f in with_helpers(check_name, module)),
-        check=check_name,
-        bonus=", bonus=True" if "bonus" in tags else "",
+        arguments=arguments,
     )
     cell = code(f"test-{name}", source, [*tags, GO_ON])
     return for_nbgrader(cell, by_student=False, points=points)

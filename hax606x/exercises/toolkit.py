@@ -44,16 +44,20 @@ class FunctionCheck:
         try:
             # Un avertissement affiché ferait perdre les points du test.
             with (
-                warnings.catch_warnings(action="ignore"),
+                warnings.catch_warnings(),
                 np.errstate(all="ignore"),
                 contextlib.redirect_stdout(StringIO()),
                 contextlib.redirect_stderr(StringIO()),
             ):
+                warnings.simplefilter("ignore")
                 check(self)
         except CheckFailed as refusal:
             if not (bonus and self.is_blank):
-                raise CheckFailed(str(refusal)) from None
+                raise
+            # Sur la sortie d'erreur, pour que nbgrader n'en donne pas les points.
             print(f"Bonus facultatif, non compté. {refusal}", file=sys.stderr)
+        except Exception as error:
+            self.require(False, f"résultat inattendu, {self.describe(error)}")
         else:
             self.passed[self.name] = self.names[self.name]
             print(f"✓ {self.name} : test réussi")
@@ -184,9 +188,8 @@ class FunctionCheck:
         if expected.ndim == 2:
             rank = [*np.isclose(found, expected, atol=2e-6).all(axis=1)].index(False)
             what, found, expected = f"{what}, rang {rank}", found[rank], expected[rank]
-        self.require(
-            False, f"{what} : attendu {self.show(expected)}, obtenu {self.show(found)}"
-        )
+        wanted, got = self.show(expected.tolist()), self.show(found.tolist())
+        self.require(False, f"{what} : attendu {wanted}, obtenu {got}")
 
     @staticmethod
     def matches(found: Any, expected: Any) -> bool:
@@ -210,9 +213,11 @@ class FunctionCheck:
         """Une valeur en peu de mots, avec au plus `limit` termes par suite."""
         if isinstance(value, np.ndarray) and value.size > limit:
             return f"<tableau de forme {value.shape}>"
-        if isinstance(value, np.ndarray | np.generic):
-            value = value.tolist()
-        if isinstance(value, builtins.list | tuple):  # `list` est souvent écrasé
+        if isinstance(value, np.ndarray):
+            return f"np.array({cls.show(value.tolist(), limit)})"
+        if isinstance(value, tuple):
+            return f"({', '.join(cls.show(term, limit) for term in value[:limit])})"
+        if isinstance(value, builtins.list):  # `list` est souvent écrasé
             terms = [cls.show(term, limit) for term in value]
             if len(terms) > 3 and len({*terms}) == 1:
                 return f"[{terms[0]}] * {len(terms)}"

@@ -9,20 +9,20 @@ from hax606x.exercises.toolkit import FunctionCheck
 
 
 def _bowl(x: Any, *data: Any) -> Any:
-    """0.7 x₀² + 1.9 x₁² + 0.4 x₂², plus le nombre de lignes reçues."""
-    n_rows = len(data[0]) if data else 0
-    return np.dot([0.7, 1.9, 0.4][: len(x)], np.square(x)) + n_rows
+    """Une forme quadratique centrée en 0.6, plus le nombre de lignes reçues."""
+    n_rows = np.sum([len(y) for y in data[1:]])
+    return np.dot([0.7, 1.9, 0.4][: len(x)], (np.array(x) - 0.6) ** 2) + n_rows
 
 
 def _bowl_grad(x: Any, *data: Any) -> np.ndarray:
-    return np.array([1.4, 3.8, 0.8][: len(x)]) * np.array(x)
+    return np.array([1.4, 3.8, 0.8][: len(x)]) * (np.array(x) - 0.6)
 
 
 def _descend(
     test: FunctionCheck, grad: Callable, size: int, steps: Any, **options: Any
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Les itérés et les valeurs d'une descente en dimension `size`."""
-    start = np.array([1.3, -0.8, 2.1][:size])
+    """Les itérés et les valeurs d'une descente sur la cuvette, en dimension `size`."""
+    start = np.array([1.9, -0.2, 2.7][:size])
     result = test.call(_bowl, grad, start, steps, **options)
     return test.sequences(result, "les itérés puis leurs images par f")
 
@@ -32,8 +32,8 @@ def _check_path(
 ) -> None:
     """Compare trois itérés à `moved`, puis leurs images par f."""
     size = len(moved[0])
-    start = [1.3, -0.8, 2.1][:size]
-    terms = ["0.7 x[0]²", "1.9 x[1]²", "0.4 x[2]²"][:size]
+    start = [1.9, -0.2, 2.7][:size]
+    terms = [f"{w} (x[{j}] − 0.6)²" for j, w in enumerate([0.7, 1.9, 0.4][:size])]
     test.context = f", où bowl(x) = {' + '.join(terms)}"
     if "data" in options:
         test.context += " + le nombre de lignes reçues"
@@ -53,21 +53,30 @@ def _check_path(
 
 
 def _check_threshold(test: FunctionCheck, size: int, **options: Any) -> None:
-    """Un gradient constant, juste au-dessus puis juste au-dessous de eps."""
+    """Un plan, dont la pente est juste au-dessus puis juste au-dessous de eps."""
     direction = np.array([0.6, -0.8] if size == 2 else [0.48, -0.6, 0.64])
-    for ratio in (1.03, 0.97):
+    start = np.array([-0.7, 3.1, 1.2][:size])
+    slope = 0.0206
 
-        def grad(x: Any, *batch: Any, norm: float = ratio * 0.02) -> np.ndarray:
-            is_block = batch and len(batch[0]) < len(options["data"][0])
-            # Sur un bloc, le gradient est de l'autre côté du seuil.
-            return direction * (0.04 - norm if is_block else norm)
+    def f(x: Any, *data: Any) -> Any:
+        return np.dot(slope * direction, x)
 
-        test.context = f", où le gradient complet a toujours la norme {ratio * 0.02:g}"
-        iterates, _ = _descend(test, grad, size, [0.03] * 6, eps=0.02, **options)
-        if ratio > 1:
-            test.require(len(iterates) == 7, "elle s'arrête alors que ‖gradient‖ > eps")
-        else:
-            test.require(len(iterates) <= 2, "elle continue alors que ‖gradient‖ ≤ eps")
+    def grad(x: Any, *batch: Any) -> np.ndarray:
+        is_block = batch and len(batch[0]) < len(options["data"][0])
+        # Sur un bloc, le gradient est de l'autre côté du seuil.
+        return direction * (0.04 - slope if is_block else slope)
+
+    def run() -> int:
+        test.context = f", où le gradient complet a partout la norme {slope}"
+        result = test.call(f, grad, start, [0.03] * 6, eps=0.02, **options)
+        iterates, values = test.sequences(result, "les itérés puis leurs images par f")
+        test.equal("départ", iterates[:1], [start])
+        test.equal("valeurs de f", values, f(iterates.T))
+        return len(iterates) - 1
+
+    test.require(run() == 6, "il faut faire les 6 pas, puisque ‖gradient‖ > eps")
+    slope = 0.0194
+    test.require(run() <= 1, "elle continue alors que ‖gradient‖ ≤ eps")
 
 
 def _check_stop(test: FunctionCheck, size: int, counts: tuple, **options: Any) -> None:
@@ -83,14 +92,14 @@ def _check_stop(test: FunctionCheck, size: int, counts: tuple, **options: Any) -
 
 def _check_plain_descent(test: FunctionCheck, size: int, n_steps: int) -> None:
     moved = [
-        [1.0998, -0.4656, 1.9152],
-        [0.99202, -0.34175, 1.807949],
-        [0.728142, -0.095007, 1.533141],
+        [1.6998, 0.1344, 2.5152],
+        [1.59202, 0.25825, 2.407949],
+        [1.328142, 0.504993, 2.133141],
     ]
     climbed = [
-        [1.5002, -1.1344, 2.2848],
-        [1.64722, -1.43615, 2.412749],
-        [2.08538, -2.473051, 2.779487],
+        [2.1002, -0.5344, 2.8848],
+        [2.24722, -0.83615, 3.012749],
+        [2.68538, -1.873051, 3.379487],
     ]
     mistakes = {"un signe est faux, et f monte": np.array(climbed)[:, :size]}
     _check_path(test, np.array(moved)[:, :size], mistakes)
@@ -102,16 +111,16 @@ def check_gradient_descent(test: FunctionCheck) -> None:
     _check_plain_descent(test, size=2, n_steps=39)
 
 
-def check_gradient_descent_in_any_dimension(test: FunctionCheck) -> None:
+def check_descent_in_any_dimension(test: FunctionCheck) -> None:
     _check_plain_descent(test, size=2, n_steps=39)
     _check_plain_descent(test, size=3, n_steps=69)
 
 
 def check_nesterov(test: FunctionCheck) -> None:
-    first = [1.0998, -0.4656, 1.9152]
-    moved = [first, [0.883671, -0.194481, 1.703278], [0.553432, -0.008843, 1.336554]]
-    heavy = [first, [0.8719, -0.14111, 1.697069], [0.503234, 0.155465, 1.308236]]
-    usual = [first, [0.829497, -0.120846, 1.650943], [0.430289, 0.052662, 1.198318]]
+    first = [1.6998, 0.1344, 2.5152]
+    moved = [first, [1.483671, 0.405519, 2.303278], [1.153432, 0.591157, 1.936554]]
+    heavy = [first, [1.4719, 0.45889, 2.297069], [1.103234, 0.755465, 1.908236]]
+    usual = [first, [1.429497, 0.479154, 2.250943], [1.030289, 0.652662, 1.798318]]
     mistakes = {
         "le gradient est pris à l'itéré, et non au point anticipé": heavy,
         "le résultat est celui de momentum = 0.9, quel que soit momentum": usual,
@@ -123,9 +132,9 @@ def check_nesterov(test: FunctionCheck) -> None:
     _check_stop(test, 3, (47, 48), momentum=0.3, eps=0.003)
 
 
-def _batch_options(n_batches: int, seed: int = 5) -> dict:
-    """41 observations, que l'on reconnaît à leur numéro y."""
-    y = np.arange(41.0)
+def _batch_options(n_batches: int, seed: int = 5, n_rows: int = 41) -> dict:
+    """Des observations que l'on reconnaît à leur numéro y."""
+    y = np.arange(n_rows, dtype=float)
     data = np.column_stack([y + 0.5, -y]), y
     return {"data": data, "n_batches": n_batches, "rng": np.random.default_rng(seed)}
 
@@ -179,45 +188,45 @@ def _check_epochs(test: FunctionCheck) -> None:
 def check_sgd(test: FunctionCheck) -> None:
     _check_epochs(test)
     moved = [
-        [0.787144, -0.15771, 1.592956],
-        [0.577662, -0.062366, 1.340046],
-        [0.228435, -0.00134, 0.81716],
+        [1.387144, 0.44229, 2.192956],
+        [1.177662, 0.537634, 1.940046],
+        [0.828435, 0.59866, 1.41716],
     ]
     _check_path(test, moved, {}, **_batch_options(3))
     _check_threshold(test, 3, **_batch_options(3))
-    _check_stop(test, 3, (23, 24), eps=0.003, **_batch_options(3))
+    _check_stop(test, 3, (23, 24), eps=0.003, **_batch_options(3, n_rows=60))
 
 
 def check_rmsprop(test: FunctionCheck) -> None:
     _check_epochs(test)
-    first = [0.868254, -0.370992, 1.661905]
-    moved = [first, [0.684036, -0.218466, 1.461745], [0.2963, -0.011992, 0.990083]]
+    first = [1.468254, 0.229008, 2.261905]
+    moved = [first, [1.284036, 0.381534, 2.061745], [0.8963, 0.588008, 1.590083]]
     usual = [
-        [0.583998, -0.165999, 1.342487],
-        [0.380156, -0.064274, 1.080884],
-        [0.085513, -0.000191, 0.579565],
+        [1.183998, 0.434001, 1.942487],
+        [0.980156, 0.535726, 1.680884],
+        [0.685513, 0.599809, 1.179565],
     ]
     mistakes = {
         "l'ordre du sujet ne peut pas être suivi à la lettre ; mettez à jour la "
         "moyenne des carrés avant de faire le pas": [
-            [0.63416, -0.02831, 1.424445],
-            [0.478702, -0.012037, 1.235055],
-            [0.175085, 0.000002, 0.804903],
+            [1.23416, 0.57169, 2.024445],
+            [1.078702, 0.587963, 1.835055],
+            [0.775085, 0.600002, 1.404903],
         ],
         "smoothing va sous la racine": [
-            [0.902852, -0.398039, 1.698191],
-            [0.730415, -0.249827, 1.512836],
-            [0.356558, -0.025713, 1.072017],
+            [1.502852, 0.201961, 2.298191],
+            [1.330415, 0.350173, 2.112836],
+            [0.956558, 0.574287, 1.672017],
         ],
         "la moyenne des carrés ne doit pas repartir de zéro à chaque époque": [
             first,
-            [0.611979, -0.133659, 1.392387],
-            [0.123027, 0.009039, 0.745776],
+            [1.211979, 0.466341, 1.992387],
+            [0.723027, 0.609039, 1.345776],
         ],
         "chaque coordonnée a sa propre moyenne des carrés": [
-            [1.074464, -0.462154, 1.88619],
-            [0.962778, -0.339716, 1.7724],
-            [0.680163, -0.118031, 1.460439],
+            [1.674464, 0.137846, 2.48619],
+            [1.562778, 0.260284, 2.3724],
+            [1.280163, 0.481969, 2.060439],
         ],
         "decay et smoothing ne changent pas le résultat": usual,
     }
@@ -225,4 +234,4 @@ def check_rmsprop(test: FunctionCheck) -> None:
     _check_path(test, usual, {}, **_batch_options(3))
     _check_threshold(test, 3, **_batch_options(3))
     options = {"decay": 0.7, "smoothing": 0.2, "eps": 0.003}
-    _check_stop(test, 3, (14, 15), **options, **_batch_options(3))
+    _check_stop(test, 3, (14, 15), **options, **_batch_options(3, n_rows=60))

@@ -21,9 +21,9 @@ def check_run_scipy(test: FunctionCheck) -> None:
         )
         fields = [key for key in ("hess_inv", "final_simplex") if hasattr(result, key)]
         test.require(fields == own_fields, f"ce résultat ne vient pas de {method}")
-        found = np.append(result.x, result.fun)
+        found = np.append(result.x, result.fun).tolist()
         test.require(
-            found.shape == (3,) and np.allclose(found, expected, atol=1e-3),
+            len(found) == 3 and np.allclose(found, expected, atol=1e-3),
             f"x, y et f : attendu {test.show(expected)}, obtenu {test.show(found)}",
         )
 

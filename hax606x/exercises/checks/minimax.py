@@ -20,12 +20,9 @@ def _shrink(z: Any) -> np.ndarray:
     return 0.6 * np.array(z) + 0.1
 
 
-def _run_gda(
-    test: FunctionCheck, grad_x: Callable, grad_y: Callable, lr: float, **options: Any
-) -> np.ndarray:
-    """Les itérés, à raison d'une ligne par rang : les x, puis les y."""
-    x_init, y_init = np.array([0.8, -0.3, 1.4]), np.array([-0.6, 1.2, 0.5])
-    result = test.call(grad_x, grad_y, x_init, y_init, lr, **options)
+def _run_gda(test: FunctionCheck, *args: Any, **options: Any) -> np.ndarray:
+    """Les itérés, à raison d'une ligne par rang : x, puis y."""
+    result = test.call(*args, **options)
     xs, ys = test.sequences(result, "les x puis les y")
     test.require(
         xs.shape[1:] == ys.shape[1:] == (3,),
@@ -45,15 +42,22 @@ def _check_gda_path(
     mistakes = {hint: [start, *wrong] for hint, wrong in mistakes.items()}
     mistakes["le départ manque dans les deux suites"] = moved
     mistakes["un même tableau, modifié sur place, est rangé partout"] = [moved[-1]] * 4
-    found = _run_gda(test, _grad_x, _grad_y, 0.3, maxiter=3, **options)
+    x_init, y_init = np.array(start[:3]), np.array(start[3:])
+    found = _run_gda(test, _grad_x, _grad_y, x_init, y_init, 0.3, maxiter=3, **options)
     test.equal("x puis y", found, [start, *moved], mistakes)
 
 
 def _check_gda_stop(test: FunctionCheck) -> None:
     """Seuls des cas où toutes les lectures du critère d'arrêt s'accordent."""
     direction = np.array([0.48, -0.6, 0.64])
-    cases = [(0.0206, 0, False), (0, 0.0206, False), (0.0194, 0, True)]
-    cases += [(0, 0.0194, True), (0.009, 0.009, True)]
+    starts = np.array([2.1, 0.4, -1.3]), np.array([0.9, -1.7, 0.2])
+    cases = [
+        (0.0206, 0, False),
+        (0, 0.0206, False),
+        (0.0194, 0, True),
+        (0, 0.0194, True),
+        (0.009, 0.009, True),
+    ]
     for x_move, y_move, stops in cases:
 
         def grad_x(x: Any, y: Any, move: float = x_move) -> np.ndarray:
@@ -63,20 +67,22 @@ def _check_gda_stop(test: FunctionCheck) -> None:
             return direction * move / 0.2
 
         test.context = f", où chaque pas déplace x de {x_move} et y de {y_move}"
-        n_steps = len(_run_gda(test, grad_x, grad_y, 0.2, maxiter=6, eps=0.02)) - 1
+        found = _run_gda(test, grad_x, grad_y, *starts, 0.2, maxiter=6, eps=0.02)
+        test.equal("départs", found[:1], [np.hstack(starts)])
+        n_steps = len(found) - 1
         if stops:
             test.require(n_steps <= 1, "elle continue, x et y bougeant de moins de eps")
         else:
             test.require(
                 n_steps == 6,
-                f"{n_steps} pas au lieu de 6, or une variable bouge de plus de eps",
+                f"{n_steps} pas au lieu de 6, alors que x ou y bouge de plus de eps",
             )
 
     def project(z: Any) -> np.ndarray:
         return direction.copy()
 
     test.context = ", où project renvoie toujours le même point"
-    n_steps = len(_run_gda(test, _grad_x, _grad_y, 0.3, project=project)) - 1
+    n_steps = len(_run_gda(test, _grad_x, _grad_y, *starts, 0.3, project=project)) - 1
     test.require(
         n_steps in (1, 2), f"{n_steps} pas, alors que seul le premier déplace x et y"
     )
@@ -138,6 +144,11 @@ def _game() -> tuple:
     return np.array([0.2, 0.7, 0.1]), np.array([0.55, 0.15, 0.3]), R
 
 
+def _other_game() -> tuple:
+    R = np.array([[-0.8, 1.7, 0.6], [1.2, -0.5, 2.3], [0.3, -1.9, 1.4]])
+    return np.array([0.35, 0.2, 0.45]), np.array([0.1, 0.65, 0.25]), R
+
+
 def check_grad_p(test: FunctionCheck) -> None:
     mistakes = {
         "la somme porte sur le mauvais indice de R": [-0.125, -0.355, 1.2],
@@ -145,6 +156,7 @@ def check_grad_p(test: FunctionCheck) -> None:
         "c'est l'opposé du gradient": [-0.655, -0.315, 0.565],
     }
     test.equal("gradient", test.call(*_game()), [0.655, 0.315, -0.565], mistakes)
+    test.equal("gradient", test.call(*_other_game()), [1.175, 0.37, -0.855])
 
 
 def check_grad_q(test: FunctionCheck) -> None:
@@ -155,6 +167,7 @@ def check_grad_q(test: FunctionCheck) -> None:
         "c'est l'opposé du gradient": [-0.55, 0.01, 0.02],
     }
     test.equal("gradient", test.call(*_game()), [0.55, -0.01, -0.02], mistakes)
+    test.equal("gradient", test.call(*_other_game()), [0.095, -0.36, 1.3])
 
 
 def check_softmax(test: FunctionCheck) -> None:
@@ -164,10 +177,12 @@ def check_softmax(test: FunctionCheck) -> None:
     test.equal("image", found, [0.03068, 0.831821, 0.137499])
 
 
-def check_play(test: FunctionCheck) -> None:
-    # Avec ce faux gda, une erreur dans sim_gda ou alt_gda ne compte pas ici.
-    p, q, R = _game()
-    p_init, q_init = np.array([0.5, 0.1, 0.4]), np.array([0.25, 0.6, 0.15])
+def _check_one_game(
+    test: FunctionCheck, game: tuple, step: float, slopes: dict
+) -> None:
+    """Avec ce faux gda, une erreur dans sim_gda ou alt_gda ne compte pas ici."""
+    p, q, R = game
+    p_init, q_init = np.roll(p, 1), np.roll(q, 1)
     ps, qs = np.array([p_init, p, p, p]), np.array([q_init, q, q, q])
     received: dict = {}
 
@@ -185,7 +200,7 @@ def check_play(test: FunctionCheck) -> None:
         x_is_q = test.matches(x_init, q_init) and test.matches(y_init, p_init)
         x_is_p = test.matches(x_init, p_init) and test.matches(y_init, q_init)
         test.require(x_is_q or x_is_p, "gda doit partir des deux stratégies initiales")
-        test.require(lr == 0.07, "gda doit recevoir le pas lr")
+        test.require(lr == step, "gda doit recevoir le pas lr")
         test.require(
             project and test.matches(project(p.copy()), _shrink(p)),
             "gda doit recevoir project",
@@ -197,25 +212,32 @@ def check_play(test: FunctionCheck) -> None:
         received.update(p=np.negative(grad_x(p, q)), q=np.negative(grad_y(p, q)))
         return ps.copy(), qs.copy()
 
-    result = test.call(gda, R, p_init, q_init, 0.07, _shrink)
+    test.context = ""
+    result = test.call(gda, R, p_init, q_init, step, _shrink)
     test.require(received, "elle n'appelle pas la fonction gda qu'elle reçoit")
     found_ps, found_qs = test.sequences(result, "les p puis les q")
     test.equal("les p", found_ps, ps, {"renvoyez les p d'abord, puis les q": qs})
     test.equal("les q", found_qs, qs)
 
     test.context = f", au point p = {test.show(p)}, q = {test.show(q)}"
-    for player, expected in ("p", [0.655, 0.315, -0.565]), ("q", [0.55, -0.01, -0.02]):
-        if _is_own_gradient(test, player, received[player]):
-            continue
+    for player, expected in slopes.items():
         what = f"gradient de f en {player} transmis à gda"
-        mistakes = {"qui maximise le gain, et qui le minimise ?": np.negative(expected)}
-        test.equal(what, received[player], expected, mistakes)
+        found = test.numbers(received[player], what)
+        if not _is_own_gradient(test, f"grad_{player}", game, found):
+            mistakes = {"qui maximise, et qui minimise ?": np.negative(expected)}
+            test.equal(what, found, expected, mistakes)
 
 
-def _is_own_gradient(test: FunctionCheck, player: str, found: Any) -> bool:
-    """Si `found` vient de grad_p ou grad_q, qui ont leur propre test."""
-    name = f"grad_{player}"
+def _is_own_gradient(test: FunctionCheck, name: str, game: tuple, found: Any) -> bool:
+    """Si `found` vient de grad_p ou de grad_q, qui ont leur propre test."""
     if name not in test.entered:
         return False
-    own = test.watch(lambda: test.names[name](*_game()))
-    return test.matches(test.numbers(found, name), test.numbers(own, name))
+    own = test.watch(lambda: test.names[name](*game))
+    return test.matches(found, test.numbers(own, name))
+
+
+def check_play(test: FunctionCheck) -> None:
+    slopes = {"p": [0.655, 0.315, -0.565], "q": [0.55, -0.01, -0.02]}
+    _check_one_game(test, _game(), 0.07, slopes)
+    slopes = {"p": [1.175, 0.37, -0.855], "q": [0.095, -0.36, 1.3]}
+    _check_one_game(test, _other_game(), 0.16, slopes)

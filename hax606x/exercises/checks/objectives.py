@@ -7,8 +7,8 @@ from hax606x.exercises.toolkit import FunctionCheck
 
 def _check_grid(test: FunctionCheck, points: np.ndarray, values: np.ndarray) -> None:
     """Deux points, répétés sur une grille de 3 × 2 comme celle d'un tracé."""
-    test.context = ", où x et y sont deux tableaux de forme (3, 2), comme pour un tracé"
-    grid = np.stack([points.T] * 3, axis=1)
+    test.context = ", où le point est un tuple de deux tableaux, comme pour un tracé"
+    grid = np.array([points[:, 0]] * 3), np.array([points[:, 1]] * 3)
     test.equal("valeurs sur une grille", test.call(grid), [values] * 3)
 
 
@@ -55,12 +55,21 @@ def check_probability(test: FunctionCheck) -> None:
     mistakes = {"c'est 1 − p ; relisez le signe du sujet": 1 - expected}
     found = test.call(np.array([-1.3, 0.4, 2.2]))
     test.equal("probabilités", found, expected, mistakes)
+    test.equal("probabilités", test.call(np.array([3.1, -0.6])), [0.043107, 0.645656])
 
 
 def _logistic_arguments() -> tuple:
     """θ, X et y, pour cinq observations de deux variables."""
     X = np.array([[1.2, -0.4], [-0.7, 0.9], [0.3, 2.1], [-1.5, -0.6], [0.8, 1.4]])
     return np.array([0.3, -0.8, 0.5]), X, np.array([1.0, 0.0, 1.0, 1.0, 0.0])
+
+
+def _other_logistic_arguments() -> tuple:
+    """θ, X, y et ridge, pour quatre observations de trois variables."""
+    X = np.array(
+        [[0.6, -1.1, 0.2], [-1.4, 0.3, 0.9], [1.7, 0.8, -0.5], [-0.2, -1.6, 1.3]]
+    )
+    return np.array([-0.4, 0.7, 0.2, -1.1]), X, np.array([0.0, 1.0, 0.0, 0.0]), 0.15
 
 
 def check_logistic_loss(test: FunctionCheck) -> None:
@@ -76,6 +85,7 @@ def check_logistic_loss(test: FunctionCheck) -> None:
     }
     found = test.call(*_logistic_arguments(), ridge=0.35)
     test.equal("valeur", found, 0.951579, mistakes)
+    test.equal("valeur", test.call(*_other_logistic_arguments()), 1.032387)
 
 
 def check_logistic_grad(test: FunctionCheck) -> None:
@@ -92,3 +102,5 @@ def check_logistic_grad(test: FunctionCheck) -> None:
     }
     found = test.call(*_logistic_arguments(), ridge=0.35)
     test.equal("gradient", found, [0.238909, -0.430074, 0.221568], mistakes)
+    found = test.call(*_other_logistic_arguments())
+    test.equal("gradient", found, [-0.400914, -0.049255, 0.529463, -0.447169])

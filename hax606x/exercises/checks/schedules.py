@@ -49,7 +49,7 @@ def check_cosine_restart_schedule(test: FunctionCheck) -> None:
 
 
 def check_name_length(test: FunctionCheck) -> None:
-    test.equal("longueur", test.call("Abc", "Défgh"), 8)
+    test.equal("longueur", test.call("Abc", "Défg"), 7)
     mistakes = {
         "les espaces ne comptent pas": 13,
         "les espaces du nom ne comptent pas non plus": 12,
@@ -61,21 +61,16 @@ def check_name_length(test: FunctionCheck) -> None:
 
 
 def check_random_start(test: FunctionCheck) -> None:
-    first = test.numbers(test.call(7), "point")
-    test.require(
-        first.shape == (2,), f"il faut deux nombres, et non {test.show(first)}"
-    )
-    again = test.call(7)
-    test.require(test.matches(again, first), "une graine doit redonner le même point")
-
-    points = test.numbers([test.call(seed) for seed in range(600)], "points")
-    test.last_call = "random_start(seed), pour les graines de 0 à 599"
-    test.require(np.ptp(points, axis=0).any(), "le point ne dépend pas de la graine")
-    test.require(np.ptp(points, axis=1).any(), "les deux coordonnées sont égales")
-    low, high = points.min(), points.max()
-    test.require(
-        -5.12 <= low < -5.02 and 5.02 < high <= 5.12,
-        f"les coordonnées vont de {low:.2f} à {high:.2f}, et non de −5.12 à 5.12",
-    )
-    counts, _ = np.histogramdd(points, bins=3)
-    test.require(counts.min() > 35, "les points ne sont pas uniformes dans le carré")
+    # Les deux générateurs de numpy conviennent, et ne donnent pas le même point.
+    cases = [
+        (7, [-4.338603, 2.866368], [1.280978, 4.067469]),
+        (12, [-3.541372, 2.458109], [-2.551558, 4.57475]),
+    ]
+    for seed, legacy, modern in cases:
+        point = test.numbers(test.call(seed), "point")
+        again = test.numbers(test.call(seed), "point")
+        test.require(test.matches(again, point), "une graine doit redonner son point")
+        in_unit_square = np.add(legacy, 5.12) / 10.24
+        mistakes = {"le point est tiré dans [0, 1]²": in_unit_square}
+        if not test.matches(point, modern):
+            test.equal("point", point, legacy, mistakes)
