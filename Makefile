@@ -1,10 +1,14 @@
 PYTHON ?= python3
 BIN = .venv/bin
-DIR = exercices
+DIR = .
+exercices: DIR = exercices
+# Passed through the environment, so that the shell takes any folder name as text.
+export FOLDER = $(value DIR)
 
-# JupyterLab's terminals get the venv's python: it leads the PATH, and no start-up file reorders it.
+# JupyterLab starts in the folder that it shows, and so do its terminals. They get the venv's
+# python and hax606x: it leads the PATH, and no start-up file reorders it.
 # --allow-root is for containers, where root is the only user.
-LAB = PATH="$$PWD/$(BIN):$$PATH" jupyter lab --allow-root \
+LAB = PATH="$$PWD/$(BIN):$$PATH" && cd -- "$$FOLDER" && jupyter lab --allow-root \
 	--ServerApp.terminado_settings='{"shell_command": ["bash", "--norc"]}'
 
 .PHONY: lab exercices test notebooks bench
@@ -13,8 +17,8 @@ lab: .venv/requirements.done
 	$(LAB)
 
 exercices: .venv/requirements.done
-	$(BIN)/python -m hax606x init "$(DIR)" --exercices
-	$(LAB) "$(DIR)"
+	$(BIN)/python -m hax606x init --exercices -- "$$FOLDER"
+	$(LAB)
 
 # A notebook's cells must stay on one worker, in order.
 test: .venv/test.done
@@ -36,7 +40,7 @@ RECENT = -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 	  $(PYTHON) -m venv --clear .venv; }
 	@$(BIN)/python -m pip --version >/dev/null || $(BIN)/python -m ensurepip
 	$(BIN)/python -m pip install --quiet "pip>=25.1"
-	$(BIN)/python -m pip install -r requirements.txt
+	$(BIN)/python -m pip install --editable .
 	touch $@
 
 # One dependency group of pyproject.toml.

@@ -1,8 +1,9 @@
-"""La ligne de commande. Chaque commande n'importe que ce qu'il lui faut, pour démarrer vite."""
+"""La ligne de commande. Chaque commande n'importe que ce qu'il lui faut."""
 
 import argparse
 import io
 import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,25 +13,40 @@ def say(line: str) -> None:
     print(f"  {line}", flush=True)
 
 
+def report(title: str, problems: list[str]) -> None:
+    """S'il y a des problèmes, les liste tous et termine en échec."""
+    if problems:
+        sys.exit("\n  ".join([title, *problems]))
+
+
 def run_rendu(args: argparse.Namespace) -> None:
-    """Écrit le fichier à déposer sur Moodle, à partir du notebook d'examen de ce dossier."""
-    from hax606x.notebooks.copies import find_exam
-    from hax606x.notebooks.handin import hand_in
-    from hax606x.notebooks.identity import file_name
+    """Écrit le fichier à déposer sur Moodle, à partir de votre notebook d'examen."""
+    from hax606x.notebooks import copies, files, handin, identity, portable
 
     if args.suite:
-        raise ValueError('mettez entre guillemets un nom de plusieurs mots : rendu "Aa" "de Bb"')
-    target = args.output_dir / file_name(args.prenom, args.nom)
-    source, others = (args.notebook, []) if args.notebook else find_exam(Path(), target)
+        raise ValueError('un nom de plusieurs mots va entre guillemets : "Aa" "de Bb"')
+    target = args.output_dir / identity.file_name(args.prenom, args.nom)
+    source = args.notebook or copies.find_exam(Path(), target)
     print(f"Fichier lu, tel qu'enregistré : {source}")
-    for other in others:
-        print(f"Autre version, non lue (voir --notebook) : {other}")
-    hand_in(source, args.prenom, args.nom, args.output_dir, args.force, say)
-    print(f"À déposer sur Moodle : {target}")
+    notebook = portable.clean_copy(files.read(source))
+    identity.check_file_name(source, args.prenom, args.nom)
+    old_seed, seed = identity.sign(notebook, args.prenom, args.nom)
+    if target.exists() and target.samefile(source):
+        raise ValueError(f"le rendu remplacerait {source} : changez de --output-dir")
+    if target.exists() and not args.force:
+        raise ValueError(f"{target} existe : avec --force, il sera mis de côté")
+    problems = handin.prepare(notebook, source.parent, say)
+    if earlier := handin.save(notebook, target):
+        print(f"La copie précédente, avec vos retouches éventuelles : {earlier}")
+    if seed != old_seed:
+        print(f"Votre nom change la graine, de {old_seed} à {seed} :", end=" ")
+        print("relisez dans la copie les réponses qui en dépendent.")
+    print(f"À déposer sur Moodle : {target}", flush=True)
+    report("La copie est écrite, mais il reste à corriger :", problems)
 
 
 def run_init(args: argparse.Namespace) -> None:
-    """Copie les notebooks, helpers.py et les données dans un dossier, sans rien écraser."""
+    """Copie les notebooks et leurs données dans un dossier, sans rien écraser."""
     from hax606x.notebooks.course import lay_out
 
     for line in lay_out(args.dossier, args.exercices):
@@ -38,81 +54,94 @@ def run_init(args: argparse.Namespace) -> None:
 
 
 def run_html(args: argparse.Namespace) -> None:
-    """Écrit une copie à lire ou à imprimer de chaque notebook, sans les tracés ni les tests."""
-    from hax606x.notebooks.html import write_html
+    """Écrit une page à lire ou à imprimer pour chaque notebook."""
+    from hax606x.notebooks.pages import write_page
 
-    sources = args.notebooks or sorted(Path().glob("*.ipynb"))
+    sources = args.notebooks or sorted(Path().glob("[!.]*.ipynb"))
     if not sources:
         raise ValueError("aucun notebook dans ce dossier")
+    if len({source.stem.lower() for source in sources}) < len(sources):
+        raise ValueError("deux notebooks ont le même nom : à chacun son --output-dir")
+
+    def export(source: Path) -> list[str]:
+        target = args.output_dir / f"{source.stem}.html"
+        try:
+            problems = write_page(source, target)
+            say(f"À lire : {target}")
+        except (ValueError, OSError) as error:
+            problems = [f"pas de page : {error}"]
+        return [f"{source}, {problem}" for problem in problems]
+
     print("Exécution de", ", ".join(map(str, sources)), flush=True)
-    with ThreadPoolExecutor(2) as pool:  # chaque notebook tourne dans son propre noyau
-        pages = [pool.submit(write_html, source, args.output_dir) for source in sources]
-        for page in pages:
-            print(f"À lire : {page.result()}")
+    with ThreadPoolExecutor(2) as pool:
+        problems = sum(pool.map(export, sources), [])
+    print("Les formules s'affichent dans un navigateur relié à internet.")
+    print(
+        "Dans JupyterLab, cliquez sur « Trust HTML », en haut de la page.", flush=True
+    )
+    report("Il reste à corriger :", problems)
 
 
 def run_sync(args: argparse.Namespace) -> None:
     """Recopie dans les notebooks les définitions de helpers.py et de hax606x/."""
-    from hax606x.notebooks.execution import execute, refuse_outdated_text
-    from hax606x.notebooks.files import EXAM, LAB, fingerprint, read, write
+    from hax606x.notebooks.execution import execute
+    from hax606x.notebooks.files import EXAM, LAB, read, write
     from hax606x.notebooks.sync import sync
 
     if not (Path("helpers.py").is_file() and Path("hax606x").is_dir()):
-        raise ValueError("sync se lance dans un clone du projet, à côté de helpers.py et hax606x/")
-    notebooks = {Path(name): read(Path(name)) for name in (EXAM, LAB)}
-    changes = {path: sync(notebook, Path()) for path, notebook in notebooks.items()}
-    for path, notebook in notebooks.items():
-        print(f"{path} : {changes[path]} cellule(s) mise(s) à jour")
-        if args.execute:
-            if execute(notebook, Path(), say):
-                raise ValueError(f"{path} a encore des fonctions à compléter")
-            refuse_outdated_text(notebook)
-        if args.release and path.name == EXAM:
-            notebook.metadata["as_shipped"] = fingerprint(notebook)
-        if changes[path] or args.execute or args.release:
-            write(notebook, path)
+        raise ValueError("sync se lance à la racine d'un clone du projet")
+    notebooks = {name: read(Path(name)) for name in (EXAM, LAB)}
+    changes = {name: sync(notebook, Path()) for name, notebook in notebooks.items()}
+    if args.execute:
+        for notebook in notebooks.values():
+            execute(notebook, Path(), say)
+    for name, notebook in notebooks.items():
+        if changes[name] or args.execute:
+            write(notebook, Path(name))
+        print(f"{name} : {changes[name]} cellule(s) mise(s) à jour")
 
 
 def parser() -> argparse.ArgumentParser:
     """Les commandes et leurs arguments."""
-    main_parser = argparse.ArgumentParser(prog="hax606x", description="Outils des TP de HAX606X.")
-    commands = main_parser.add_subparsers(title="commandes", required=True)
+    top = argparse.ArgumentParser("hax606x", description="Outils des TP de HAX606X.")
+    commands = top.add_subparsers(title="commandes", required=True)
 
-    def add(name: str, run: object) -> argparse.ArgumentParser:
-        command = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
-        command.set_defaults(run=run)
-        return command
+    def command(name: str, run: Callable) -> Callable:
+        added = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
+        added.set_defaults(run=run)
+        return added.add_argument
 
-    rendu = add("rendu", run_rendu)
-    rendu.add_argument("prenom", help="entre guillemets s'il a une espace ou une apostrophe")
-    rendu.add_argument("nom", help="de même")
-    rendu.add_argument("suite", nargs="*", help=argparse.SUPPRESS)
-    rendu.add_argument("--notebook", type=Path, help="le fichier à rendre, s'il y en a plusieurs")
-    rendu.add_argument("--output-dir", type=Path, default="rendu", help="par défaut, rendu/")
-    rendu.add_argument("--force", action="store_true", help="remplace un rendu existant")
-    init = add("init", run_init)
-    init.add_argument("dossier", type=Path)
-    init.add_argument("--exercices", action="store_true", help="les notebooks à compléter")
-    html = add("html", run_html)
-    html.add_argument("notebooks", nargs="*", type=Path, help="par défaut, ceux de ce dossier")
-    html.add_argument("--output-dir", type=Path, default="lecture", help="par défaut, lecture/")
-    sync = add("sync", run_sync)
-    sync.add_argument("--execute", action="store_true", help="réexécute ensuite les deux notebooks")
-    sync.add_argument("--release", action="store_true", help="fait de l'examen le modèle distribué")
-    return main_parser
+    rendu = command("rendu", run_rendu)
+    rendu("prenom", help="entre guillemets s'il a une espace ou une apostrophe")
+    rendu("nom", help="de même")
+    rendu("suite", nargs="*", help=argparse.SUPPRESS)
+    rendu("--notebook", type=Path, help="le fichier à rendre, s'il y en a plusieurs")
+    rendu("--output-dir", type=Path, default="rendu", help="par défaut, rendu/")
+    rendu("--force", action="store_true", help="met de côté la copie précédente")
+    init = command("init", run_init)
+    init("dossier", type=Path)
+    init("--exercices", action="store_true", help="les notebooks à compléter")
+    html = command("html", run_html)
+    html("notebooks", nargs="*", type=Path, help="par défaut, ceux de ce dossier")
+    html("--output-dir", type=Path, default="lecture", help="par défaut, lecture/")
+    sync = command("sync", run_sync)
+    sync("--execute", action="store_true", help="réexécute les deux notebooks")
+    return top
 
 
 def main() -> None:
     """Lit les arguments, lance la commande et résume toute erreur en une phrase."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # une console cp1252 ne connaît pas γ
+        sys.stdout.reconfigure(errors="replace")  # une console cp1252 n'a pas γ
+    # Facultatif pour jsonschema, inutile à nbformat, il met une seconde à se charger.
+    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
     args = parser().parse_args()
     try:
         args.run(args)
     except (ValueError, OSError, SyntaxError) as error:
         sys.exit(f"Erreur : {error}")
     except ModuleNotFoundError as error:
-        sys.exit(f"Erreur : ce Python n'a pas {error.name}. Utilisez celui du dossier .venv.")
+        sys.exit(f"Erreur : ce Python n'a pas {error.name}. Utilisez celui de .venv.")
     except KeyboardInterrupt:
         sys.exit("Interrompu.")
 

@@ -1,42 +1,49 @@
 """Installe les fichiers des TP dans un dossier de travail, sans rien écraser."""
 
-import shutil
+import os
 from collections.abc import Iterator
 from pathlib import Path
+from shutil import copyfile, copytree, ignore_patterns
 
-from hax606x.exercises.edition import as_exercises
-from hax606x.notebooks.files import EXAM, LAB, read, write
+import nbformat
+from nbformat import NotebookNode
 
-COURSE_FILES = [
-    EXAM, LAB, "helpers.py", "requirements.txt",
-    "data/README.md", "data/notes.csv", "data/sonar.csv",
-]  # fmt: skip
+from hax606x.notebooks.files import EXAM, LAB, read, whole
+
+PACKAGE = Path(__file__).parent.parent
+IN_CLONE = not (PACKAGE / "course-files").is_dir()
+ORIGIN = PACKAGE.parent if IN_CLONE else PACKAGE / "course-files"
+DATA = ["data/README.md", "data/notes.csv", "data/sonar.csv"]
 
 
-def copy(source: Path, target: Path, exercises: bool) -> None:
-    """Copie un fichier ; avec `exercises`, un notebook devient son édition à compléter."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    if exercises and source.suffix == ".ipynb":
-        write(as_exercises(read(source)), target)
+def contents(exercises: bool) -> dict[str, Path | NotebookNode]:
+    """Ce qu'il faut écrire, par nom : un notebook, ou un chemin à copier."""
+    notebooks = {name: read(ORIGIN / name) for name in (EXAM, LAB)}
+    files = {name: ORIGIN / name for name in DATA}
+    if exercises:
+        from hax606x.exercises.edition import as_exercises
+
+        notebooks = {name: as_exercises(worked) for name, worked in notebooks.items()}
+        files["requirements.txt"] = PACKAGE / "exercises/requirements.txt"
     else:
-        shutil.copyfile(source, target)
+        files |= {name: ORIGIN / name for name in ("helpers.py", "requirements.txt")}
+        if IN_CLONE:  # le TP importe le paquet, qui n'est peut-être pas installé
+            files["hax606x"] = PACKAGE
+    return {**notebooks, **files}
 
 
 def lay_out(folder: Path, exercises: bool) -> Iterator[str]:
-    """Copie les fichiers un à un, en disant ce qu'il advient de chacun."""
-    package = Path(__file__).parent.parent
-    origin, names = package / "course-files", COURSE_FILES
-    if not origin.is_dir():  # dans un clone, le paquet n'est pas installé : on le copie aussi
-        origin = package.parent
-        names = [*COURSE_FILES, *(str(f.relative_to(origin)) for f in package.rglob("*.py"))]
-    if missing := [name for name in names if not (origin / name).is_file()]:
-        raise ValueError(f"{missing[0]} manque dans {origin} : « git restore » le rétablit")
-    if b"source_of" not in (origin / EXAM).read_bytes():
-        raise ValueError(f"{origin} contient les exercices : lancez init depuis le clone du projet")
-    for name in names:
+    """Écrit les fichiers un à un, en disant ce qu'il advient de chacun."""
+    for name, source in contents(exercises).items():
         target = folder / name
-        exists = target.exists() or target.is_symlink()
-        if not exists:
-            copy(origin / name, target, exercises)
-        if name in COURSE_FILES:
-            yield f"{'déjà là, conservé' if exists else 'créé'} : {target}"
+        if os.path.lexists(target):
+            yield f"déjà là, conservé : {target}"
+            continue
+        with whole(target) as draft:
+            if isinstance(source, NotebookNode):
+                nbformat.write(source, draft)
+            elif source.is_dir():
+                copytree(source, draft, ignore=ignore_patterns("__pycache__"))
+            else:
+                copyfile(source, draft)
+        yield f"créé : {target}"

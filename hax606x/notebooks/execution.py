@@ -1,81 +1,117 @@
 """Exécute un notebook dans un noyau neuf, sans les réglages personnels d'IPython."""
 
+import logging
 import os
-import subprocess
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
+from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
-from hax606x.claims import OUTDATED
-from hax606x.notebooks.files import STUB, question_at, tags
+from hax606x.notebooks.files import question_at
 
-CELL_TIMEOUT = 60  # secondes
+CELL_TIMEOUT = 120  # secondes
+Progress = Callable[[str], object]
 
 
-def execute(
-    notebook: NotebookNode, folder: Path, progress: Callable[[str], None], **options: object
-) -> list[str]:
-    """Exécute `notebook` dans `folder`, en annonçant chaque question ; ValueError s'il échoue.
+class Stuck(ValueError):
+    """Une cellule après laquelle le noyau ne répond plus."""
 
-    Une cellule qui attend une fonction à compléter reçoit l'étiquette qui dit à Jupyter de
-    continuer après elle. Renvoie les questions où c'est arrivé.
-    """
-    # Sans dossier de noyaux, « python3 » désigne toujours l'interpréteur en cours.
-    manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    def __init__(self, notebook: NotebookNode, index: int, cause: str) -> None:
+        super().__init__(f"{question_at(notebook, index)} : {cause}")
+        self.index = index
+
+
+def stop_on_exit(execute_reply: dict, **_: object) -> None:
+    """Impute l'arrêt du noyau à la cellule qui appelle exit(), non à la suivante."""
+    requests = execute_reply["content"].get("payload", [])
+    if any(request["source"] == "ask_exit" for request in requests):
+        raise DeadKernelError
+
+
+@contextmanager
+def kernel(
+    notebook: NotebookNode, folder: Path, **options: object
+) -> Iterator[NotebookClient]:
+    """Démarre dans `folder` un noyau de l'interpréteur en cours."""
+    this_python = KernelSpecManager(kernel_dirs=[])
     client = NotebookClient(
-        notebook, km=manager, timeout=CELL_TIMEOUT, force_raise_errors=True, record_timing=False,
-        coalesce_streams=True, shutdown_kernel="immediate", **options,
-    )  # fmt: skip
-    question, waiting = "", []
-    unfinished = any(STUB.search(cell.source) for cell in notebook.cells)
-    with tempfile.TemporaryDirectory() as profile:
-        env = os.environ | {"IPYTHONDIR": profile, "PYTHONSTARTUP": ""}
-        kernel = {"cwd": str(folder), "env": env, "stderr": subprocess.DEVNULL}
-        with client.setup_kernel(cleanup_kc=True, **kernel):
-            for index, cell in enumerate(notebook.cells):
-                if cell.cell_type != "code":
-                    continue
-                previous, question = question, question_at(notebook, index)
-                if question != previous:
-                    progress(question)
-                cell.update(outputs=[], execution_count=None)
-                try:
-                    client.execute_cell(cell, index, execution_count=client.code_cells_executed + 1)
-                except CellExecutionError as error:
-                    if not (unfinished and "à compléter" in error.evalue):
-                        cause = f"{error.ename}: {error.evalue[:300]}"
-                        if "check-function" in tags(cell):
-                            cause += "\nCorrigez la fonction, ou supprimez sa cellule de test."
-                        raise ValueError(f"{question} : {cause}") from None
-                    waiting.append(question)
-                    cell.metadata["tags"] = sorted(tags(cell) | {"raises-exception"})
-                except CellTimeoutError:
-                    cause = f"une cellule tourne depuis {CELL_TIMEOUT} s"
-                    raise ValueError(f"{question} : {cause}") from None
-                except DeadKernelError:
-                    raise ValueError(f"{question} : le noyau s'est arrêté") from None
-    notebook.metadata.pop("widgets", None)
-    notebook.metadata.kernelspec = NotebookNode(
-        name="python3", display_name="Python 3 (ipykernel)", language="python"
+        notebook,
+        km=AsyncKernelManager(kernel_spec_manager=this_python),
+        timeout=CELL_TIMEOUT,
+        allow_errors=True,
+        record_timing=False,
+        shutdown_kernel="immediate",
+        on_cell_executed=stop_on_exit,
+        log=logging.Logger("muet", logging.CRITICAL),
+        **options,
     )
-    return list(dict.fromkeys(waiting))
+    with ExitStack() as stack:
+        profile = stack.enter_context(tempfile.TemporaryDirectory())
+        log = stack.enter_context(tempfile.TemporaryFile("w+", errors="replace"))
+        neutral = {"IPYTHONDIR": profile, "PYTHONSTARTUP": "", "MPLBACKEND": ""}
+        start = client.setup_kernel(
+            cleanup_kc=True, cwd=str(folder), env=os.environ | neutral, stderr=log
+        )
+        try:
+            stack.enter_context(start)
+        except RuntimeError as error:
+            log.seek(0)
+            cause = log.read().strip().rpartition("\n")[2] or error
+            raise ValueError(f"le noyau Python ne démarre pas : {cause}") from None
+        yield client
 
 
-def refuse_outdated_text(notebook: NotebookNode) -> None:
-    """Refuse un notebook exécuté dont une vérification du texte a échoué."""
-    outdated = [
-        f"{question_at(notebook, index)} : {line}"
-        for index, cell in enumerate(notebook.cells)
-        for output in cell.get("outputs", [])
-        for line in output.get("text", "").splitlines()
-        if line.startswith(OUTDATED)
-    ]
-    if outdated:
-        remedy = "Remettez les valeurs du sujet, ou corrigez la phrase et sa ligne claim(...)."
-        raise ValueError("\n".join([*outdated, remedy]))
+def join_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:
+    """Recolle le texte imprimé. (nbclient y met un temps quadratique.)"""
+    joined: list[NotebookNode] = []
+    for output in outputs:
+        if joined and "name" in output and output.name == joined[-1].get("name"):
+            joined[-1].text += output.text
+        else:
+            joined.append(output)
+    return joined
+
+
+def run(
+    notebook: NotebookNode, folder: Path, progress: Progress, **options: object
+) -> None:
+    """Exécute toutes les cellules, même après une erreur, qui reste dans la sortie."""
+    notebook.metadata.pop("widgets", None)
+    announced = ""
+    with kernel(notebook, folder, **options) as client:
+        for index, cell in enumerate(notebook.cells):
+            if cell.cell_type != "code":
+                continue
+            if announced != question_at(notebook, index):
+                announced = question_at(notebook, index)
+                progress(announced)
+            cell.update(outputs=[], execution_count=None)
+            try:
+                client.execute_cell(cell, index, client.code_cells_executed + 1)
+            except CellTimeoutError:
+                cause = f"une cellule tourne plus de {CELL_TIMEOUT} s"
+                raise Stuck(notebook, index, cause) from None
+            except DeadKernelError:
+                raise Stuck(notebook, index, "une cellule arrête le noyau") from None
+            cell.outputs = join_streams(cell.outputs)
+
+
+def errors(cell: NotebookNode) -> Iterator[str]:
+    """Les erreurs d'une cellule, y compris celles de l'affichage, une ligne chacune."""
+    for output in cell.get("outputs", []):
+        if output.output_type == "error":
+            yield f"{output.ename}: {' '.join(output.evalue.split()):.300}"
+
+
+def execute(notebook: NotebookNode, folder: Path, progress: Progress) -> None:
+    """Comme `run`, mais lève ValueError si une cellule a échoué."""
+    run(notebook, folder, progress)
+    for index, cell in enumerate(notebook.cells):
+        for error in errors(cell):
+            raise ValueError(f"{question_at(notebook, index)} : {error}")

@@ -1,51 +1,78 @@
-"""Le nom de l'étudiant : dans le nom du fichier, et dans le notebook."""
+"""Le nom de l'étudiant : dans le nom du fichier, et dans les lignes PRENOM et NOM."""
 
+import ast
+import json
 import re
 import unicodedata
+from pathlib import Path
 
 from anyascii import anyascii
 from nbformat import NotebookNode
 
 from hax606x.notebooks.files import EXAM
 
-# Les consignes s'arrêtent à leurs derniers mots : ce que l'étudiant écrit à la suite est gardé.
-HOW_TO_HAND_IN = re.compile(r"\*\*Pour rendre ce travail\*\*.*?(par le sujet|pour vous)\.")
-BYLINE = re.compile(rf"{HOW_TO_HAND_IN.pattern}|\*\*Copie de [^*]+\*\*")
+STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
+NAME_LINE = re.compile(rf"(?m)^(PRENOM|NOM)( *= *)({STRING})")
+
+
+def letters(text: str) -> str:
+    """Ce qui reste d'un nom sans accents, majuscules ni séparateurs."""
+    return re.sub("[^a-z0-9]", "", anyascii(text).lower())
 
 
 def file_name(first_name: str, last_name: str) -> str:
-    """Nom de fichier demandé par le sujet, réduit à des lettres ASCII, chiffres et tirets."""
+    """Nom de fichier demandé par le sujet, en lettres ASCII, chiffres et tirets."""
     parts = []
     for name in (first_name, last_name):
         parts.append(re.sub("[^A-Za-z0-9]+", "-", anyascii(name)).strip("-"))
-        if "/" in name or "\\" in name:
-            raise ValueError(f"un nom ne peut contenir ni / ni \\ : {name!r}")
-        if not 1 <= len(parts[-1]) <= 100:
-            raise ValueError(f"le prénom et le nom doivent avoir de 1 à 100 lettres : {name!r}")
-    if parts[0].lower() == "prenom" or parts[1].lower() == "nom":
-        raise ValueError("remplacez « Prénom » et « Nom » par votre prénom et votre nom")
+        if "/" in name or "\\" in name or not 1 <= len(parts[-1]) <= 100:
+            raise ValueError(f"un nom a de 1 à 100 lettres, sans / ni \\ : {name!r}")
+    if letters(first_name) == "prenom" or letters(last_name) == "nom":
+        raise ValueError("remplacez « Prénom » et « Nom » par les vôtres")
     return EXAM.replace("Prenom_Nom", "_".join(parts))
 
 
-def set_variable(notebook: NotebookNode, variable: str, name: str) -> None:
-    """Remplace la ligne `variable = ...` du notebook ; `repr` garde le nom à l'état de texte."""
-    line, count = f"{variable} = {unicodedata.normalize('NFC', name.strip())!r}", 0
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.source, n = re.subn(rf"(?m)^{variable} *=(?!=).*", lambda _: line, cell.source)
-            count += n
-    if count != 1:
+def check_file_name(source: Path, first_name: str, last_name: str) -> None:
+    """Refuse un fichier nommé pour quelqu'un d'autre. « -Copy1 » n'est pas un nom."""
+    named = re.fullmatch("(?i)tp_final_HAX606X_(.+_.+)", source.stem)
+    allowed = rf"(prenomnom.*|{letters(first_name + last_name)}(copy|copie|v)?\d*)"
+    if named and not re.fullmatch(allowed, letters(named[1])):
         raise ValueError(
-            f"le notebook doit avoir une ligne « {variable} = ... » et il en a {count}"
+            f"{source} porte un autre nom que le vôtre. S'il est à vous, renommez-le "
+            f"{file_name(first_name, last_name)}"
         )
 
 
-def sign(notebook: NotebookNode, first_name: str, last_name: str) -> None:
-    """Écrit le nom dans le code, et sous le titre à la place des consignes de rendu."""
-    set_variable(notebook, "PRENOM", first_name)
-    set_variable(notebook, "NOM", last_name)
-    name = " ".join(f"{first_name} {last_name}".split())
-    as_text = re.sub(r"[][\\`*_<>&$~|:@]", lambda symbol: f"&#{ord(symbol[0])};", name)
+def seed(names: dict[str, str]) -> int:
+    """La graine du sujet : la longueur du prénom et du nom, sans les espaces."""
+    return len("".join(unicodedata.normalize("NFC", "".join(names.values())).split()))
+
+
+def sign(notebook: NotebookNode, first_name: str, last_name: str) -> tuple[int, int]:
+    """Remplit PRENOM et NOM s'ils restent à remplir ; donne la graine avant, après."""
+    given = {"PRENOM": first_name, "NOM": last_name}
+    before, after = {}, {}
+
+    def fill(line: re.Match[str]) -> str:
+        variable, equals, literal = line.groups()
+        name = before[variable] = after[variable] = ast.literal_eval(literal)
+        if not name.strip():
+            raise ValueError(
+                f"{variable} est vide. Remplissez-le dans le notebook, relancez tout "
+                "et relisez vos réponses : la graine en dépend"
+            )
+        if letters(name) == letters(given[variable]):
+            return line[0]
+        if letters(name) != letters(variable):
+            raise ValueError(
+                f"le notebook dit {line[0]}, et la commande « {given[variable]} »"
+            )
+        after[variable] = unicodedata.normalize("NFC", given[variable].strip())
+        return variable + equals + json.dumps(after[variable], ensure_ascii=False)
+
     for cell in notebook.cells:
-        if cell.cell_type == "markdown":
-            cell.source = BYLINE.sub(lambda _: f"**Copie de {as_text}**", cell.source)
+        if cell.cell_type == "code":
+            cell.source = NAME_LINE.sub(fill, cell.source)
+    if before.keys() != given.keys():
+        raise ValueError('il faut une ligne PRENOM = "..." et une ligne NOM = "..."')
+    return seed(before), seed(after)

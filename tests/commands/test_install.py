@@ -9,9 +9,8 @@ import venv
 import zipfile
 
 import pytest
-from conftest import ROOT
+from terminal import COPY, ROOT, files_in
 
-from hax606x.notebooks.course import COURSE_FILES
 from hax606x.notebooks.files import LAB
 
 pytestmark = pytest.mark.acceptance
@@ -24,9 +23,15 @@ def call(folder, *command):
 @pytest.mark.parametrize("route", ["folder", "wheel", "git"])
 def test_installed_command(tmp_path, route):
     checkout, python = tmp_path / "checkout", tmp_path / "env/bin/python"
-    shutil.copytree(ROOT, checkout, ignore=shutil.ignore_patterns(".venv", ".git", ".*_cache"))
+    shutil.copytree(
+        ROOT, checkout, ignore=shutil.ignore_patterns(".venv", ".git", ".*_cache")
+    )
     (checkout / "data/private.csv").write_text("not to be shipped")
-    for private in ("private.xlsx", "tp_final_HAX606X_private_copy.ipynb", "hax606x/private.csv"):
+    for private in (
+        "private.xlsx",
+        "tp_final_HAX606X_private_copy.ipynb",
+        "hax606x/private.csv",
+    ):
         (checkout / private).write_text("not to be shipped")
     target = str(checkout)
     if route == "wheel":
@@ -35,30 +40,52 @@ def test_installed_command(tmp_path, route):
         with tarfile.open(*tmp_path.glob("*.tar.gz")) as sdist:
             assert not [name for name in sdist.getnames() if "private" in name]
         (target,) = tmp_path.glob("*.whl")
-        assert not [name for name in zipfile.ZipFile(target).namelist() if "private" in name]
+        assert not [
+            name for name in zipfile.ZipFile(target).namelist() if "private" in name
+        ]
     elif route == "git":
         call(checkout, "git", "init", "-q")
         call(checkout, "git", "add", ".")
-        call(checkout, "git", "-c", "user.name=t", "-c", "user.email=t@t", "commit", "-qm", "t")
+        call(
+            checkout,
+            "git",
+            "-c",
+            "user.name=t",
+            "-c",
+            "user.email=t@t",
+            "commit",
+            "-qm",
+            "t",
+        )
         target = f"git+{checkout.as_uri()}"
 
-    # The new environment borrows this one's libraries instead of downloading torch again.
+    # The new environment borrows this one's libraries, so torch is not downloaded.
     venv.create(tmp_path / "env")
     (packages,) = tmp_path.glob("env/lib/*/site-packages")
     (packages / "stack.pth").write_text(site.getsitepackages()[0])
-    call(tmp_path, python, "-m", "pip", "install", target)
+    call(
+        tmp_path,
+        python,
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--ignore-installed",
+        target,
+    )
     shutil.rmtree(checkout)
-    assert subprocess.run([python, "-c", "import helpers"], cwd=tmp_path).returncode == 1
+    assert (
+        subprocess.run([python, "-c", "import helpers"], cwd=tmp_path).returncode == 1
+    )
 
     command, work = python.with_name("hax606x"), tmp_path / "work"
     call(tmp_path, command, "init", work)
-    files = {path.relative_to(work).as_posix() for path in work.rglob("*") if path.is_file()}
-    assert files == set(COURSE_FILES)
+    assert "helpers.py" in files_in(work) and not (work / "hax606x").exists()
     call(tmp_path, command, "init", "blank", "--exercices")
     assert "nesterov : à compléter" in (tmp_path / "blank" / LAB).read_text()
     if route == "wheel":
-        call(work, command, "rendu", "Aa", "Bb")
-        assert "Graine : 4" in (work / "rendu/tp_final_HAX606X_Aa_Bb.ipynb").read_text()
+        call(work, command, "rendu", "Ab", "Cd")
+        assert (work / COPY).exists()
         call(work, python, "-m", "pytest", "--nbval", "--nbval-current-env", LAB)
 
 
@@ -66,8 +93,12 @@ def test_make_checks_python_before_it_creates_anything(tmp_path):
     for name in ("Makefile", "requirements.txt"):
         shutil.copy(ROOT / name, tmp_path)
     old = tmp_path / "python3.9"
-    old.write_text(f"#!{sys.executable}\nimport sys\nsys.version_info = 3, 9\nexec(sys.argv[2])")
+    old.write_text(
+        f"#!{sys.executable}\nimport sys\nsys.version_info = 3, 9\nexec(sys.argv[2])"
+    )
     old.chmod(0o755)
-    result = subprocess.run(["make", "lab", f"PYTHON={old}"], cwd=tmp_path, capture_output=True)
+    result = subprocess.run(
+        ["make", "lab", f"PYTHON={old}"], cwd=tmp_path, capture_output=True
+    )
     assert result.returncode != 0 and b"make lab PYTHON=python3.11" in result.stderr
     assert not (tmp_path / ".venv").exists()

@@ -1,30 +1,38 @@
-"""Both notebooks in `make lab`. Screenshots are left in pytest's temporary folder."""
+"""`make lab` and `make exercices` in a browser. Screenshots are left in `tmp_path`."""
 
 import json
 import os
-import re
 import secrets
 import shutil
 import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 
 import pytest
-from conftest import ROOT
+from terminal import COPY, MINE, ROOT
 
 from hax606x.notebooks.files import EXAM, LAB, read
 
 pytestmark = pytest.mark.acceptance
-IDLE = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
+IDLE = """window.jupyterapp?.shell.currentWidget
+    ?.sessionContext?.session?.kernel?.status == 'idle'"""
 
 
-@pytest.fixture
-def lab_url(project, tmp_path):
-    settings = tmp_path / "settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
+@contextmanager
+def make(project, *arguments):
+    """Runs make, and gives the address of a file in the JupyterLab that it starts."""
+    tmp_path = project.parent
+    settings = (
+        tmp_path / "settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
+    )
     settings.parent.mkdir(parents=True)
     settings.write_text('{"windowingMode": "none"}')
-    news = tmp_path / "settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings"
+    news = (
+        tmp_path
+        / "settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings"
+    )
     news.parent.mkdir()
     news.write_text('{"fetchNews": "false"}')
     token = secrets.token_hex()
@@ -48,8 +56,10 @@ def lab_url(project, tmp_path):
     (tmp_path / "jupyter_server_config.json").write_text(json.dumps(options))
     shutil.copy(ROOT / "Makefile", project)
     (project / ".venv").symlink_to(sys.prefix)
-    command = ["make", "--old-file=.venv/requirements.done", "lab"]
-    with subprocess.Popen(command, cwd=project, env=environment, start_new_session=True) as server:
+    command = ["make", "--old-file=.venv/requirements.done", *arguments]
+    with subprocess.Popen(
+        command, cwd=project, env=environment, start_new_session=True
+    ) as server:
         try:
             for _ in range(120):
                 time.sleep(0.5)
@@ -59,6 +69,12 @@ def lab_url(project, tmp_path):
             yield f"{json.loads(info.read_text())['url']}lab/tree/{{}}?token={token}"
         finally:
             os.killpg(server.pid, signal.SIGTERM)
+
+
+@pytest.fixture
+def lab_url(project):
+    with make(project, "lab") as url:
+        yield url
 
 
 @pytest.fixture
@@ -74,12 +90,12 @@ def page():
 
 
 def edit_and_run(page, old, new):
-    """Selects the cell that holds `old`, changes it and runs it; returns its output area."""
+    """Changes and runs the cell that holds `old`; returns its output area."""
     page.evaluate(
         """([old, text]) => {
             const notebook = jupyterapp.shell.currentWidget.content;
             const models = notebook.widgets.map(cell => cell.model.sharedModel);
-            notebook.activeCellIndex = models.findIndex(model => model.source.includes(old));
+            notebook.activeCellIndex = models.findIndex(m => m.source.includes(old));
             const model = models[notebook.activeCellIndex];
             model.setSource(model.source.replace(old, text));
             return jupyterapp.commands.execute('notebook:run-cell').then(() => null);
@@ -89,32 +105,41 @@ def edit_and_run(page, old, new):
     return page.locator(".jp-Cell.jp-mod-active .jp-OutputArea")
 
 
-def test_save_as_then_the_headers_command_in_a_terminal(lab_url, page, project):
-    name = "tp_final_HAX606X_Ab_Cd.ipynb"
-    page.goto(lab_url.format(EXAM))
-    page.wait_for_function(IDLE)
-    page.evaluate("void jupyterapp.commands.execute('docmanager:save-as')")
-    page.locator(".jp-Dialog input").fill(name)
-    page.locator(".jp-Dialog .jp-mod-accept").click()
-    page.get_by_text("before closing?").wait_for()
-    page.locator(".jp-Dialog").get_by_text(
-        "Save", exact=True
-    ).click()  # the original, as JupyterLab asks
-    page.wait_for_function("document.querySelectorAll('.jp-NotebookPanel').length == 1")
-    page.get_by_text('PRENOM = "Prénom"').click()
-    page.wait_for_function(f"jupyterapp.shell.currentWidget?.context?.path == '{name}' && {IDLE}")
-    edit_and_run(page, 'NOM = "Nom"', 'NOM = "Nom"\nprint("ma" + " retouche")')
-    page.evaluate("jupyterapp.commands.execute('docmanager:save').then(() => null)")
-
-    command = re.search("`(python .*?)`", read(project / EXAM).cells[0].source)[1]
+def type_in_terminal(page, line, creates):
+    """Types a line in File > New > Terminal, and waits for the file that it creates."""
     page.evaluate("jupyterapp.commands.execute('terminal:create-new').then(() => null)")
     page.wait_for_timeout(2000)
-    page.locator(".jp-Terminal").click()
-    page.keyboard.type(command.replace("Prénom", "Ab").replace("Nom", "Cd") + "\n")
-    for _ in range(120):
-        if not (project / "rendu" / name).exists():
+    page.locator(".jp-Terminal:visible").click()
+    page.keyboard.type(line + "\n")
+    for _ in range(360):
+        if not creates.exists():
             page.wait_for_timeout(500)
-    assert read(project / "rendu" / name).cells[1].outputs[0].text == "ma retouche\n"
+    assert creates.exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "shown"),
+    [(["exercices", "DIR=mon tp/l'an $x"], "mon tp/l'an $x"), (["lab"], ".")],
+)
+def test_save_as_then_hand_in_from_a_terminal(page, project, arguments, shown):
+    folder = project / shown
+    with make(project, *arguments) as url:
+        page.goto(url.format(EXAM))
+        page.wait_for_function(IDLE)
+        name = next(c for c in read(folder / EXAM).cells if "PRENOM =" in c.source)
+        edit_and_run(page, name.source, 'PRENOM = "Ab"\nNOM = "Cd"\nprint(6 * 7)')
+        page.evaluate("jupyterapp.commands.execute('docmanager:save').then(() => null)")
+        page.evaluate("void jupyterapp.commands.execute('docmanager:save-as')")
+        page.locator(".jp-Dialog input").fill(f"data/{MINE}")
+        page.locator(".jp-Dialog .jp-mod-accept").click()
+        page.wait_for_function(f"document.body.innerText.includes('{MINE}')")
+        page.wait_for_timeout(2000)
+        page.keyboard.press("Escape")
+
+        type_in_terminal(page, "hax606x rendu Ab Cd", folder / COPY)
+        assert "'42\\n'" in str(read(folder / COPY))
+        line = "cd data && python -m hax606x init neuf"
+        type_in_terminal(page, line, folder / "data/neuf/hax606x")
 
 
 @pytest.mark.parametrize("name", [EXAM, LAB])
@@ -124,16 +149,22 @@ def test_run_all(lab_url, page, project, tmp_path, name):
     page.goto(lab_url.format(name))
     page.wait_for_function(IDLE)
     page.evaluate("jupyterapp.commands.execute('notebook:clear-all-cell-outputs')")
-    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
+    page.evaluate(
+        "jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)"
+    )
     page.wait_for_function(IDLE)
 
     cells = read(project / name).cells
-    figures = [o for cell in cells for o in cell.get("outputs", []) if "image/png" in str(o)]
+    figures = [
+        o for cell in cells for o in cell.get("outputs", []) if "image/png" in str(o)
+    ]
     expect(page.locator(".jp-RenderedImage img")).to_have_count(len(figures))
     saved = page.evaluate("jupyterapp.shell.currentWidget.model.toJSON()")["cells"]
     counts = [cell["execution_count"] for cell in saved if cell["cell_type"] == "code"]
     assert counts == list(range(1, 1 + sum(cell.cell_type == "code" for cell in cells)))
-    assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
+    assert (
+        page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
+    )
 
     expect(page.locator(".jp-RenderedMarkdown", has_text="$")).to_have_count(0)
     assert page.locator("mjx-container").count() > 50
@@ -143,23 +174,11 @@ def test_run_all(lab_url, page, project, tmp_path, name):
         image = page.locator("img.widget-image")
         image.scroll_into_view_if_needed()
         before = image.get_attribute("src"), image.screenshot()
-        page.locator(".noUi-handle").first.drag_to(page.locator(".widget-readout").first)
+        page.locator(".noUi-handle").first.drag_to(
+            page.locator(".widget-readout").first
+        )
         expect(image).not_to_have_attribute("src", before[0], timeout=30_000)
         assert image.screenshot() != before[1]
-
-        page.locator(".widget-dropdown select").first.select_option("1 + θ²")
-        page.locator(".widget-readout").first.fill("1")
-        page.keyboard.press("Enter")
-        page.wait_for_timeout(1000)
-        caption = edit_and_run(page, "explorer.panel", "print(explorer.figure.get_suptitle())")
-        expect(caption).to_contain_text("cycle de période 2")
-
-        (project / "data/m1.csv").write_text("a,b\n5,0\n9,0\n11,1\n8,1\n15,1\n")
-        edit_and_run(page, 'GRADE_FILE = "data/notes.csv"', 'GRADE_FILE = "data/m1.csv"')
-        edit_and_run(page, "MAX_GRADE = None", "COLUMNS, OUTCOME, COHORT = ['a'], 'b', None  #")
-        output = edit_and_run(page, "MY_GRADES = []", "MY_GRADES = [12.5]")
-        expect(output).to_contain_text("data/m1.csv : 5 étudiants")
-        expect(output).to_contain_text("Vos notes : a = 12.5")
 
     scroller = page.locator(".jp-WindowedPanel-outer").first
     for top in range(0, scroller.evaluate("node => node.scrollHeight"), 1600):

@@ -1,0 +1,60 @@
+"""Une page HTML à lire ou à imprimer : algorithmes, figures et réponses."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+from nbconvert import HTMLExporter
+from nbformat import NotebookNode
+from traitlets.config import Config
+
+from hax606x.notebooks.execution import errors, run
+from hax606x.notebooks.files import question_at, read, whole
+from hax606x.notebooks.portable import clean_copy, embed_images, local_paths, mask
+from hax606x.notebooks.problems import lost_figures
+
+HIDDEN = {
+    "enabled": True,
+    "remove_cell_tags": ["setup", "instructions", "check-function"],
+    "remove_input_tags": ["plot"],
+}
+# Sur le papier, une ligne de code trop longue passe à la ligne.
+TEMPLATE = """{% extends "lab/index.html.j2" %}
+{% block html_head_css %}{{ super() }}
+<style>.highlight pre { white-space: pre-wrap; overflow-wrap: anywhere }</style>
+{% endblock html_head_css %}"""
+
+
+def inline_attachments(cell: NotebookNode) -> None:
+    """Met chaque image jointe dans le texte : nbconvert oublie celles des <img>."""
+    attached = cell.pop("attachments", {})
+    for name in sorted(attached, key=len, reverse=True):
+        for kind, content in attached[name].items():
+            image = f"data:{kind};base64,{content}"
+            for address in (f"attachment:{name}", f"attachment:{quote(name)}"):
+                cell.source = cell.source.replace(address, image)
+    # Sur une image jointe qui manque, nbconvert renoncerait à toute la page.
+    cell.source = cell.source.replace("](attachment:", "](")
+
+
+def write_page(source: Path, target: Path) -> list[str]:
+    """Réexécute `source`, l'exporte, et liste ce qui manque à la page."""
+    notebook = clean_copy(read(source))
+    run(notebook, source.parent, progress=lambda _: None)
+    local = local_paths(source.parent)
+    problems = []
+    for index, cell in enumerate(notebook.cells):
+        missing = embed_images(cell, source.parent)
+        for text in [*errors(cell), *missing, *lost_figures(cell)]:
+            problems.append(f"{question_at(notebook, index)} : {text}")
+        inline_attachments(cell)
+        mask(cell.get("outputs"), local)
+    exporter = HTMLExporter(
+        config=Config(TagRemovePreprocessor=HIDDEN),
+        raw_template=TEMPLATE,
+        exclude_input_prompt=True,
+        exclude_output_prompt=True,
+    )
+    page, _ = exporter.from_notebook_node(notebook, {"metadata": {"name": source.stem}})
+    with whole(target) as draft:
+        draft.write_text(page, encoding="utf-8")
+    return problems
