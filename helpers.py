@@ -166,7 +166,7 @@ def sgd(
     """Gradient stochastique, avec une valeur de la liste et un itéré par époque.
 
     `data` est un tuple de tableaux, (X, y) par exemple, d'une ligne par observation.
-    On appelle alors f(x, X, y), et grad(x, X[block], y[block]) sur un bloc.
+    Alors f(x, *data) veut dire f(x, X, y), et grad reçoit de même un bloc de lignes.
     """
     x = np.array(x_init, dtype=float)
     iterates = [x]
@@ -498,8 +498,8 @@ def project_simplex(p: Array) -> Array:
     p = p - p.max()  # la projection reste la même, avec moins d'arrondis
     kept = p
     shift = (kept.sum() - 1) / kept.size
-    while kept.min() < shift:  # on écarte ce qui deviendrait négatif, et on recommence
-        kept = kept[kept >= shift]
+    while kept.min() < shift:
+        kept = kept[kept >= shift]  # les autres coordonnées finiront à 0
         shift = (kept.sum() - 1) / kept.size
     return np.maximum(p - shift, 0)
 

@@ -37,7 +37,8 @@ def draw_levels(ax: Axes, f: Callable, center: tuple, radius: float) -> None:
     z = f((x, y))
     shares = np.linspace(0.01, 0.99, 20)
     levels = np.quantile(z, shares)  # chaque bande couvre la même part du carré
-    colors = plt.colormaps["viridis"](shares)  # violet en bas, jaune en haut
+    viridis = plt.get_cmap("viridis")  # une fonction : 0 donne violet, 1 donne jaune
+    colors = viridis(shares)
     ax.contour(x, y, z, levels=levels, colors=colors, linewidths=0.6, alpha=0.6)
     ax.set(xlim=(x.min(), x.max()), ylim=(y.min(), y.max()), aspect="equal")
 

@@ -7,7 +7,7 @@ from session import curves
 # The cell, the edit, what must then be shown, and what must no longer be.
 EDITS = [
     ("q1-run", "A = 1", "A = 5", "A = 5 ; en orange, ses 121 minima", "49"),
-    ("q4-run", '"Nelder-Mead"', '"Powell"', "Powell", "Nelder"),
+    ("q4-run", '"Nelder-Mead"', '"CG"', "CG", "Nelder"),
     ("q6-run", "lr = 0.1", "lr = 0.01", "[-0.951  0.951], f = 1.903", "γ = 0.1"),
     ("q9-run", "[0.001, 0.01, 0.04]", "[0.05]", "γ = 0.05 : 500 pas", "0.04"),
     ("q15-run", "A=1", "A=-1", "minimum global", "A = 1"),
@@ -35,7 +35,7 @@ def test_a_diverging_run_flattens_no_other(exam):
 
     exam.run("q10-run", "LR_MAX = 0.1", "LR_MAX = 4")
     convergence = exam.execute(exam.sources["q15-run"], render=True)
-    assert fills_its_panel(convergence.axes[0])
+    assert fills_its_panel(convergence.axes[1])
     assert convergence.value["issue"]["constant 4"] == "diverge"
     assert "constant 4 : diverge" in exam.run("q16-run").text
     assert exam.run("q17-many").value.loc["constant 4"].iloc[0] == "0%"
@@ -48,7 +48,7 @@ def test_another_largest_step_reaches_the_statistics(exam):
 
 def test_an_edited_definition_reaches_the_later_questions(exam):
     exam.run("q18-alt-function", "grad_y(x_next, y)", "grad_y(x, y)")
-    assert "Alt-GDA sur f₂ : 2199 pas" in exam.run("q19-run").text
+    assert "alt_gda sur f₂ : 2199 pas" in exam.run("q19-run").text
     exam.run("q18-alt-function", "maxiter=1000", "maxiter=3")
-    assert "Alt-GDA : 3 pas" in exam.run("q22-run").text
+    assert "alt_gda : 3 pas" in exam.run("q22-run").text
     assert exam.run("q24-run").value["itérations"][1] == 3

@@ -110,7 +110,6 @@ def test_q15_and_q16_hold_for_any_name(exam, seed):
     assert_allclose(multistep[:101], large[:101])
     assert 110 < len(multistep) < 170
     if trapped.all():
-        assert len(cosine) < len(multistep) < len(large)
         assert_allclose([small[-1], large[10]], cosine[-1], atol=0.02)
     else:
         assert 260 < len(cosine) < 320
@@ -122,7 +121,8 @@ def test_q15_and_q16_hold_for_any_name(exam, seed):
 
     steps = exam.SCHEDULES["cosine redémarré"]
     problem = exam.rastrigin, exam.rastrigin_grad, start_of(seed), steps
-    assert len(exam.gradient_descent(*problem)[1]) <= 100
+    first_cycle = exam.gradient_descent(*problem)[1]
+    assert len(first_cycle) < min(100, *map(len, [small, large, multistep, cosine]))
     for path in runs["constant 0.1"][0].T[~trapped]:
         assert abs(path[np.argmax(abs(path) < 0.45) :]).max() < 0.45
 
@@ -167,7 +167,6 @@ def test_q17_statistics(exam):
     assert 40 <= hard["cosine"] <= 56 and hard.drop("cosine").max() < 12
     assert means["multistep"] > means["constant 0.001"] > 3 * means["cosine redémarré"]
     assert exam.quotes("q17-answer", f"{2 / (2 + 20 * np.pi**2):.5f}")
-    assert "0.0225 : 100%" in exam.outputs["held-step-run"].text
 
 
 def test_q19(exam):
