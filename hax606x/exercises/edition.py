@@ -11,7 +11,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_notebook
 
 from hax606x.exercises import cells
-from hax606x.notebooks.files import question_at, tags
+from hax606x.notebooks.files import tags
 
 LEFT_OUT = {"solution", "extra"}
 ROLES = {"name", "setup", "to-write", "plot", "answer"}
@@ -23,8 +23,10 @@ l'ordre, avec Maj+Entrée.
 
 - **Une fonction** : écrivez son corps à la place de la ligne `raise`, sans changer \
 la ligne `def`. Exécutez-la, puis exécutez la cellule repliée qui la suit : ce test \
-répond ✓, ou ✗ avec la raison.
-- **Une cellule vide** : écrivez-y ce que demande la ligne « À faire » qui la précède.
+répond ✓, ou ✗ avec la raison. À l'appel, les paramètres placés après `*` se \
+donnent par leur nom : `eps=0.01`.
+- **Une cellule vide** : écrivez-y ce que demande la ligne « À faire » qui la précède. \
+Les outils de tracé fournis sont facultatifs.
 - **Une réponse** : double-cliquez sur « Réponse », et rédigez dans cette cellule-là.
 
 Vous pouvez ajouter des cellules, mais n'en supprimez pas. En rouvrant le notebook, \
@@ -120,9 +122,3 @@ def as_exercises(worked: NotebookNode) -> NotebookNode:
     made.insert(first_setup, cells.toolkit(asked))
     metadata = {key: worked.metadata[key] for key in KERNEL if key in worked.metadata}
     return new_notebook(cells=made, metadata=deepcopy(metadata))
-
-
-def blank_questions(notebook: NotebookNode) -> list[str]:
-    """Les questions dont une réponse reste à écrire."""
-    blank = [i for i, cell in enumerate(notebook.cells) if cell.source == cells.PROMPT]
-    return list(dict.fromkeys(question_at(notebook, index) for index in blank))
