@@ -1,4 +1,4 @@
-"""Lit un historique de notes : un fichier, son tableau, ses étudiants."""
+"""Lit un historique de notes. Pour suivre les étapes, partez de `reader`."""
 
 from hax606x.grades.reader import Grades, read_grades
 

@@ -2,89 +2,68 @@
 
 import math
 import re
-from difflib import get_close_matches
 from functools import lru_cache
 
 from anyascii import anyascii
 
-Row = tuple[int, list[str]]  # numéro de ligne, cellules
+Row = dict[int, str]  # les cellules remplies d'une ligne, par position
+Rows = dict[int, Row]  # les lignes, par numéro
 
-# Tous ces mots sont sous la forme que donne `code`.
-ABSENT = {"", "-", "--", "abi", "abj", "abs", "absent", "absente", "n/a", "#n/a", "nan"}
-DEFAULTED = {"def", "defaillant", "defaillante"}
-EXEMPTED = {"dis", "disp", "dispense", "dispensee"}
-NO_GRADE = ABSENT | DEFAULTED | EXEMPTED | {"na"}
-ADMITTED = {"adm", "admis", "admise", "acquis", "valide", "validee", "recu", "recue"}
-PASSED = ADMITTED | {"1", "oui", "o", "vrai", "true", "yes", "admc", "admj", "val", "reussi"}
-FAILED = {
-    "0", "non", "n", "faux", "false", "no", "aj", "ajac", "ajourne", "ajournee",
-    *DEFAULTED, "echec", "refuse", "refusee",
-    *(prefix + word for prefix in ("non", "non-") for word in ADMITTED),
-}  # fmt: skip
-RESULTS = PASSED | FAILED | {"a", "na"}
-
-# Un intitulé n'est le nom de personne, mais avec une suite ce peut être une remarque.
+ADMITTED = "adm|admise?|acquis|validee?|recue?"
+MEANINGS = {
+    "absent": "-{0,2}|ab[ijs]|absente?|#?n/a|nan|disp?|dispensee?",
+    "defaulted": "def|defaillante?",
+    "admitted": ADMITTED,
+    "passed": "1|o|oui|vrai|true|yes|adm[cj]|adj|cmp|compensee?|v|val|reussi",
+    "failed": f"0|n|no|non|faux|false|aj|ajac|nv|echec|non-?({ADMITTED})"
+    "|ajournee?|refusee?",
+    "NA": "na",
+    "A": "a",
+}
+NUANCE = re.compile(r"\(e\)|[.*-]e\b|[.,]0*$|[-(]?(session[12]|parcompensation)\)?$")
+HONOURS = re.compile(r"(?<=^admis)e?(mention)?(p|[at]?b|passable|(assez|tres)?bien)$")
+NUMBER = re.compile(r"([+-]?(?:\d+|\d*[.,]\d+)(?:[eE][+-]\d\d?)?)\s*(%|/\s*\d+)?")
+TYPO = re.compile(r"(?=.*\d)-?[\dOoIl]{1,3}([.,;/' ]{1,2}[\dOoIl]{1,2})?[^\w\s]?")
 TITLE = re.compile(
-    r"(notes? |overall |group )?"
-    r"(moyennes?( generale| de (la )?classe)?|moy(?=\.)(. classe)?|medianes?|ecarts?.types?"
-    r"|variance|effectif|m(in|ax)im(um|ale?)|average|bareme|ects|coef(f|ficient)?s?"
-    r"|note m(in|ax)i?|taux de .*|nombre d.*|totaux)\b[^a-z]*"
+    r"(notes? |overall |group )?(moyennes?|moy(?=\.)|medianes?|ecarts?.types?|variance"
+    r"|effectif|m(in|ax)im(um|ale?)|average|bareme|ects|coef(f|ficient)?s?|totaux"
+    r"|note m(in|ax)i?|taux de|nombre d\w*|poids|ponderations?|credits?)\b"
 )
-# Ce sont aussi des noms ou des remarques : ils ne comptent qu'avec leur statistique.
-HOMONYMS = {
-    "max": "max scale", "maxi": "max scale", "min": "min", "mini": "min",
-    "moy": "mean", "moyenne": "mean", "mean": "mean", "median": "median",
-    "total": "sum scale", "somme": "sum", "nombre": "count", "sur": "scale",
-}  # fmt: skip
-
-NUMBER = re.compile(r"([+-]?(?:\d+|\d*[.,]\d+)(?:[eE][+-]\d\d?)?)\s*(?:%|/\s*20)?")
-NUANCE = re.compile(r"\(e\)|[.*-]e\b|[.,]0+$|(?<=[a-z)])[-(]?(session[12]|parcompensation)\)?$")
-MISTYPED_GRADE = re.compile(r"(?=.*\d)-?[\dOoIl]{1,3}([.,;/' ]{1,2}[\dOoIl]{1,2})?[^\w\s]?")
-SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
-UNCOMPUTED = "\0formule"  # tient la place d'une formule dont le classeur n'a pas gardé la valeur
+UNCOMPUTED = "#FORMULE!"  # une formule dont le classeur n'a pas gardé la valeur
 
 
 @lru_cache(maxsize=4096)
 def fold(text: str) -> str:
     """Forme de comparaison d'un texte : sans casse, accents, espaces ni tirets bas."""
-    return re.sub(r"[\s_]", "", anyascii(text)).lower()
+    return "".join(anyascii(text).lower().replace("_", "").split())
 
 
 @lru_cache(maxsize=4096)
-def code(cell: str) -> str:
-    """Le mot d'un résultat, sans ce qui le nuance : « Admis(e) session 2 » donne « admis »."""
-    return NUANCE.sub("", fold(cell))
+def meaning(cell: str) -> str | None:
+    """La clé de MEANINGS : « Admis(e) session 2 » et « Admis AB » valent « admis »."""
+    word = HONOURS.sub("", NUANCE.sub("", fold(cell)))
+    return next((key for key in MEANINGS if re.fullmatch(MEANINGS[key], word)), None)
 
 
 @lru_cache(maxsize=4096)
 def number(cell: str) -> float:
-    """La valeur d'une cellule, ou NaN. L'arrondi rend son 10 à un 9,999999999999998 calculé."""
+    """La valeur, ou NaN. L'arrondi rend son 10 à un 9,999999999999998 calculé."""
     found = NUMBER.fullmatch(cell)
     return round(float(found[1].replace(",", ".")), 9) if found else math.nan
 
 
-def phrase(cell: str) -> str:
-    """La forme sous laquelle on compare une cellule à TITLE et à HOMONYMS."""
-    return anyascii(cell).lower().rstrip(" .:")
+def is_title(cell: str) -> bool:
+    """Vrai pour ce qui commence par Moyenne, Coeff., ECTS ou un mot de ce genre."""
+    return bool(TITLE.match(anyascii(cell).lower()))
 
 
-def is_grade(cell: str) -> bool:
-    """Vrai pour ce que l'on trouve dans une colonne de notes."""
-    return number(cell) <= 100 or cell.lower() in NO_GRADE
+def has_grade(row: Row, positions: list[int]) -> bool:
+    """Vrai s'il y a là une note, même mal tapée ou en erreur (#REF!)."""
+    cells = (row[j] for j in positions if j in row)
+    return any(number(c) >= 0 or TYPO.fullmatch(c) or c[0] == "#" for c in cells)
 
 
-def is_broken(cell: str) -> bool:
-    """Vrai pour une formule en erreur, ou sans valeur."""
-    return cell in (UNCOMPUTED, "#N/A") or bool(SPREADSHEET_ERROR.fullmatch(cell))
-
-
-def refusal(line: int, column: str, cell: str, problem: str) -> ValueError:
-    """Situe une cellule douteuse, et ne la cite que si elle ne peut désigner personne."""
-    shown = "la valeur"
-    if cell == UNCOMPUTED:
-        shown, problem = "la formule", "n'a pas de valeur : enregistrez le fichier dans un tableur"
-    elif is_broken(cell):
-        shown, problem = f"« {cell} »", "est une erreur de formule : corrigez ou videz la cellule"
-    elif MISTYPED_GRADE.fullmatch(cell) or get_close_matches(code(cell), RESULTS, cutoff=0.88):
-        shown = f"« {cell} »"
-    return ValueError(f"ligne {line}, colonne « {column} » : {shown} {problem}")
+def missing_names(row: Row, names: list[str]) -> list[str]:
+    """Ceux des noms de colonnes que la ligne ne porte pas."""
+    present = set(map(fold, row.values()))
+    return [name for name in names if fold(name) not in present]

@@ -1,31 +1,18 @@
-"""Lit un historique de notes, sans rien deviner ni laisser sortir l'identité d'un étudiant."""
+"""Enchaîne les étapes : les réglages, le tableau, ses étudiants, leurs notes."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
-from hax606x.grades.cells import (
-    ABSENT,
-    ADMITTED,
-    DEFAULTED,
-    EXEMPTED,
-    FAILED,
-    NO_GRADE,
-    PASSED,
-    code,
-    fold,
-    is_broken,
-    number,
-    refusal,
-)
+from hax606x.grades import marks
+from hax606x.grades.cells import fold, meaning
+from hax606x.grades.identity import find_identity
 from hax606x.grades.settings import check_columns, check_file, check_mark
-from hax606x.grades.summaries import find_summaries
-from hax606x.grades.tables import read_table
-
-Column = dict[int, str]  # les cellules d'une colonne, par numéro de ligne
+from hax606x.grades.students import find_students
+from hax606x.grades.table import Table, read_table
 
 
 @dataclass
@@ -40,126 +27,73 @@ class Grades:
     columns: list[str]
 
 
-def parse_grades(
-    cells: Column, column: str, max_grade: float | None, remedy: str
-) -> tuple[np.ndarray, float]:
-    """Les notes d'une colonne, avec NaN pour une absence, et la plus haute qu'elle accepte."""
-    grades = np.array([number(cell) for cell in cells.values()])
-    percents = sum(cell.endswith("%") for cell in cells.values())
-    # Sur 20 ou sur 100, bonus compris : 125 tapé pour 12,5 ne passe pas.
-    out_of_20 = not percents and np.sum(grades <= 20) >= 3 * np.sum(grades > 20)
-    highest = max_grade or (24 if out_of_20 else 120)
-    percent = 2 * percents > int(np.sum(grades > 0))
-    for (line, cell), grade in zip(cells.items(), grades.tolist()):
-        if math.isnan(grade):
-            if code(cell) not in NO_GRADE:
-                raise refusal(line, column, cell, f"n'est pas une note ; corrigez-la, ou {remedy}")
-        elif not 0 <= grade <= highest:
-            hint = "corrigez-la, ou donnez le barème dans MAX_GRADE"
-            raise refusal(line, column, cell, f"n'est pas entre 0 et {highest:g} ; {hint}")
-        elif grade and cell.endswith("%") != percent:
-            raise refusal(line, column, cell, "détonne ; écrivez % partout ou nulle part")
-    return grades, highest
+def convert(
+    table: Table, names: list[str], pass_mark: float | None, max_grade: float | None
+) -> Grades:
+    """L'historique que donne un tableau, dont `names` nomme les colonnes demandées."""
+    identity = find_identity(table)
+    students, left_out = find_students(table, identity, has_results=not pass_mark)
+    lines, n = list(students), len(table.grades)
+    years = [fold(row.get(identity.year, "")) for row in students.values()]
 
+    def column(name: str, j: int, lines: list[int]) -> marks.Column:
+        return marks.Column(name, lines, [students[i].get(j, "") for i in lines])
 
-def parse_results(cells: Column, column: str) -> np.ndarray:
-    """Convertit une colonne en 1 (validé), 0, ou NaN (pas de résultat)."""
-    meaning = dict.fromkeys(ABSENT | EXEMPTED, np.nan)
-    words = [code(cell) for cell in cells.values()]
-    others = set(words) - meaning.keys() - {"na"}
-    meaning |= dict.fromkeys(PASSED, 1) | dict.fromkeys(FAILED, 0)
-    if "na" in words and others <= ADMITTED | {"a"}:  # face à « admis », NA dit « non admis »
-        meaning |= {"a": 1, "na": 0}
-    elif others <= {"0", "1", "true", "false", "vrai", "faux", "oui", "non"}:
-        meaning["na"] = np.nan
-    for (line, cell), word in zip(cells.items(), words):
-        if word not in meaning:
-            problem = (
-                "n'est pas un résultat connu (0/1, oui/non, vrai/faux, ADM/AJ) ; corrigez la ligne"
-                " ou, si OUTCOME est une note finale, écrivez par exemple PASS_MARK = 10"
-            )
-            raise refusal(line, column, cell, problem)
-    return np.array([meaning[word] for word in words], dtype=float)
+    columns = [column(name, j, lines) for name, j in zip(names, table.grades)]
+    outcome = column(names[n], table.outcome, lines)
+    parsed = []
+    for grades in [*columns, outcome] if pass_mark else columns:
+        remedy = "écrivez PASS_MARK = None" if grades is outcome else "changez COLUMNS"
+        marks.check_one_scale(grades, years)
+        parsed.append(marks.parse_grades(grades, max_grade, remedy))
+    values, scales, highest = map(np.array, zip(*parsed))
+    X = values[:n].T
 
+    if pass_mark:
+        if len(identity.columns) < 2:
+            marks.check_edges(lines, values.T, scales)
+        y = np.where(np.isnan(values[n]), np.nan, values[n] >= pass_mark)
+        y[[meaning(cell) == "defaulted" for cell in outcome.cells]] = 0
+    else:
+        y = marks.parse_results(outcome)
 
-def parse_final_grades(
-    cells: Column, column: str, pass_mark: float, max_grade: float | None
-) -> np.ndarray:
-    """Comme `parse_results`, pour une note finale ; un défaillant n'a pas validé."""
-    remedy = "écrivez PASS_MARK = None si OUTCOME est un résultat comme ADM/AJ"
-    final, _ = parse_grades(cells, column, max_grade, remedy)
-    y = np.where(np.isnan(final), np.nan, final >= pass_mark)
-    y[[code(cell) in DEFAULTED for cell in cells.values()]] = 0
-    return y
-
-
-def parse_cohorts(cells: Column, column: str, lines: list[int]) -> np.ndarray:
-    """Les promotions des lignes retenues, chacune sous la première graphie rencontrée."""
-    spellings: dict[str, str] = {}
-    for line in lines:
-        if not fold(cells[line]) or is_broken(cells[line]):
-            problem = "la promotion manque ; écrivez-la sur chaque ligne, ou bien COHORT = None"
-            raise ValueError(f"ligne {line}, colonne « {column} » : {problem}")
-        spellings.setdefault(fold(cells[line]), cells[line])
-    if len(spellings) > max(2, len(lines) / 2):  # sans doute des noms ou des numéros d'étudiant
-        raise ValueError(
-            f"colonne « {column} » : trop de valeurs différentes pour des promotions ; "
-            "nommez une autre colonne dans COHORT, ou écrivez COHORT = None"
-        )
-    return np.array([spellings[fold(cells[line])] for line in lines])
-
-
-def check_students(lines: list[int], y: np.ndarray, doubtful: list[int], outcome: str) -> None:
-    """Refuse un doute sur une ligne retenue, ou des résultats dont on n'apprendrait rien."""
-    if unsettled := sorted(set(doubtful).intersection(lines)):
-        raise ValueError(
-            f"ligne {', '.join(map(str, unsettled[:10]))} : étudiant, ou ligne de synthèse "
-            "(moyenne, barème, coefficients) ? Supprimez une synthèse ; pour un étudiant, "
-            "écrivez son nom (pas « Moyenne » seul) et placez-le au milieu de sa promotion"
-        )
-    if not lines:
-        raise ValueError("aucune ligne complète : vérifiez COLUMNS et OUTCOME")
-    if len(set(y)) < 2:
-        raise ValueError(
-            f"colonne « {outcome} » : une seule classe, or il faut des admis et des ajournés ; "
-            "vérifiez OUTCOME, et PASS_MARK (None si OUTCOME n'est pas une note finale)"
-        )
+    kept = ~np.isnan(X).any(axis=1) & ~np.isnan(y)
+    if len(set(y[kept])) < 2:
+        problem = "il faut au moins un admis et un ajourné qui aient toutes leurs notes"
+        raise ValueError(f"{problem} : vérifiez COLUMNS, OUTCOME et PASS_MARK")
+    left_out |= dict.fromkeys(compress(lines, ~kept), "absence ou case vide")
+    cohorts = None
+    if table.cohort >= 0:
+        labels = column(names[-1], table.cohort, list(compress(lines, kept)))
+        cohorts = marks.parse_cohorts(labels)
+    reasons, tops = sorted(left_out.items()), highest[:n].astype(float)
+    return Grades(X[kept], y[kept].astype(int), cohorts, reasons, tops, names[:n])
 
 
 def read_grades(
-    path: str | Path, *, columns: Sequence[str], outcome: str, pass_mark: float | None = None,
-    cohort: str | None = None, max_grade: float | None = None,
-) -> Grades:  # fmt: skip
-    """Lit les notes `columns` et le résultat `outcome` d'un CSV, TSV, xlsx, xls ou ods.
+    path: str | Path,
+    *,
+    columns: Sequence[str],
+    outcome: str,
+    pass_mark: float | None = None,
+    cohort: str | None = None,
+    max_grade: float | None = None,
+) -> Grades:
+    """Lit les notes `columns` et le résultat `outcome` d'un CSV, xlsx, xls ou ods.
 
-    Si `outcome` est une note finale, on valide à partir de `pass_mark`. Les absences et les
-    lignes de synthèse sont écartées ; tout autre doute lève une ValueError qui le situe.
+    Les notes sont sur 20, sauf pourcentages ou `max_grade`. Si `outcome` est une note
+    finale, on valide à partir de `pass_mark`. Absences et lignes de synthèse sont
+    écartées ; tout autre doute lève une ValueError qui le situe.
     """
-    path, settings = check_file(path), check_columns(columns, outcome, cohort)
+    check_file(path)
+    path = Path(path)
+    settings = check_columns(columns, outcome, cohort)
     check_mark("PASS_MARK", pass_mark)
     check_mark("MAX_GRADE", max_grade)
-    columns = [name for name in settings if settings[name] == "COLUMNS"]
     try:
-        positions, rows = read_table(path, settings)
-        marks, group = positions[: len(columns) + 1], positions[-1] if cohort else -1
-        summaries, doubtful = find_summaries(rows, marks, group, has_results=pass_mark is None)
-        rows = [row for row in rows if row[0] not in summaries]
-        cells = {name: {line: row[j] for line, row in rows} for name, j in zip(settings, positions)}
-        remedy = "retirez cette colonne de COLUMNS"
-        grades, tops = zip(*(parse_grades(cells[c], c, max_grade, remedy) for c in columns))
-        X, highest = np.column_stack(grades), np.array(tops, dtype=float)
-        if pass_mark is None:
-            y = parse_results(cells[outcome], outcome)
-        else:
-            y = parse_final_grades(cells[outcome], outcome, pass_mark, max_grade)
-        lines = np.array([line for line, _ in rows], dtype=int)
-        kept = ~(np.isnan(X).any(axis=1) | np.isnan(y))
-        cohorts = parse_cohorts(cells[cohort], cohort, lines[kept].tolist()) if cohort else None
-        check_students(lines[kept].tolist(), y[kept], doubtful, outcome)
+        table = read_table(path, settings)
+        return convert(table, list(settings), pass_mark, max_grade)
     except ValueError as error:
         raise ValueError(f"{path.name}, {error}") from None
     except PermissionError:
-        raise ValueError(f"{path.name} est protégé ou ouvert dans un tableur : fermez-le") from None
-    left_out = dict.fromkeys(lines[~kept].tolist(), "absence ou case vide")
-    left_out |= dict.fromkeys(summaries, "ligne de synthèse")
-    return Grades(X[kept], y[kept].astype(int), cohorts, sorted(left_out.items()), highest, columns)
+        raise ValueError(f"{path.name} est protégé ou ouvert : fermez-le") from None

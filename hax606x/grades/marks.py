@@ -1,0 +1,120 @@
+"""Convertit les colonnes des étudiants : notes, résultats, promotions."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from hax606x.grades.cells import TYPO, UNCOMPUTED, fold, meaning, number
+
+BONUS = 1.2  # sans MAX_GRADE, 24/20 passe, mais pas 125 tapé pour 12,5
+ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A")
+UNCLEAR = re.compile(r"admi|admissible|att|rat|rattrapage|n?a")  # on peut les citer
+YES_NO = re.compile(r"[01]([.,]0+)?|true|false|vrai|faux|oui|non")
+ONE_SCALE = "corrigez-la, ou donnez dans MAX_GRADE le barème de toutes les notes"
+
+
+@dataclass
+class Column:
+    """Une colonne, cases vides comprises."""
+
+    name: str
+    lines: list[int]
+    cells: list[str]
+
+    def refusal(self, cell: str, problem: str, quote: bool = False) -> ValueError:
+        """Situe une cellule. `quote` dit qu'elle ne peut désigner personne."""
+        message = f"« {cell} » {problem}" if quote else f"la valeur {problem}"
+        if cell == UNCOMPUTED:
+            message = "la formule n'a pas de valeur ; réenregistrez-la dans un tableur"
+        elif ERROR.fullmatch(cell):
+            message = f"« {cell} » est une erreur de formule ; corrigez-la ou videz-la"
+        line = self.lines[self.cells.index(cell)]
+        return ValueError(f"ligne {line}, colonne « {self.name} » : {message}")
+
+
+def parse_grades(
+    column: Column, max_grade: float | None, if_no_grade: str
+) -> tuple[np.ndarray, float, float]:
+    """Les notes (NaN pour une absence), leur barème, et la plus haute acceptée."""
+    grades = np.array([number(cell) for cell in column.cells])
+    percent = 2 * sum(cell.endswith("%") for cell in column.cells) > np.sum(grades > 0)
+    scale = max(max_grade or 0, 100) if percent else max_grade or 20
+    highest = scale if scale == max_grade else BONUS * scale
+    are_grades = np.sum(grades <= highest) > np.sum(grades > highest)  # pas des numéros
+    for cell in dict.fromkeys(column.cells):
+        if np.isnan(number(cell)):
+            if meaning(cell) in ("absent", "defaulted", "NA"):
+                continue
+            remedy = "corrigez-la, ou supprimez la ligne si ce n'est pas un étudiant"
+            problem = f"n'est pas une note ; {remedy if are_grades else if_no_grade}"
+        elif number(cell) and cell.endswith("%") != percent:
+            problem = "détonne ; écrivez % partout ou nulle part"
+        elif "/" in cell and float(cell.partition("/")[2]) != scale:
+            problem = f"n'est pas sur {scale:g} ; {ONE_SCALE}"
+        elif not 0 <= number(cell) <= highest:
+            problem = f"n'est pas entre 0 et {highest:g} ; {ONE_SCALE}"
+        else:
+            continue
+        raise column.refusal(cell, problem, bool(are_grades and TYPO.fullmatch(cell)))
+    return grades, scale, highest
+
+
+def parse_results(column: Column) -> np.ndarray:
+    """1 (validé), 0, ou NaN (pas de résultat)."""
+    values = {"admitted": 1, "passed": 1, "failed": 0, "defaulted": 0, "absent": np.nan}
+    said = {cell for cell in column.cells if meaning(cell) not in ("absent", "NA")}
+    if all(meaning(cell) in ("admitted", "A") for cell in said):
+        values |= {"A": 1, "NA": 0}  # face à « admis », NA dit « non admis »
+    elif all(YES_NO.fullmatch(fold(cell)) for cell in said):
+        values["NA"] = np.nan
+    for cell in dict.fromkeys(column.cells):
+        if meaning(cell) not in values:
+            problem = "n'est pas un résultat connu ; écrivez 1/0, oui/non ou ADM/AJ"
+            if number(cell) >= 0:
+                problem += " ou, si OUTCOME est une note finale, PASS_MARK = 10"
+            elif not cell.isascii():
+                problem += " ou, si elle est juste, enregistrez en CSV UTF-8"
+            raise column.refusal(cell, problem, bool(UNCLEAR.fullmatch(fold(cell))))
+    return np.array([values[str(meaning(cell))] for cell in column.cells], dtype=float)
+
+
+def parse_cohorts(column: Column) -> np.ndarray:
+    """Les promotions, chacune sous la première graphie rencontrée."""
+    spellings: dict[str, str] = {}
+    for cell in dict.fromkeys(column.cells):
+        if not fold(cell) or ERROR.fullmatch(cell):
+            raise column.refusal(cell, "manque ; écrivez-la, ou bien COHORT = None")
+        spellings.setdefault(fold(cell), cell)
+    if len(spellings) > max(2, len(column.cells) / 2):  # sans doute des noms
+        raise ValueError("COHORT a trop de valeurs : changez-le, ou COHORT = None")
+    return np.array([spellings[fold(cell)] for cell in column.cells])
+
+
+def check_one_scale(column: Column, years: list[str]) -> None:
+    """Refuse une promotion qui reste sous 24 quand une autre est surtout au-dessus."""
+    above = defaultdict(list)
+    for cell, year in zip(column.cells, years):
+        if year and number(cell) >= 0 and not cell.endswith("%"):
+            above[year].append(number(cell) > 20 * BONUS)
+    low = [year for year in above if not any(above[year])]
+    high = [year for year in above if np.mean(above[year]) > 0.5]
+    if low and high:
+        a, b = sorted(column.lines[years.index(year)] for year in (low[0], high[0]))
+        raise ValueError(
+            f"colonne « {column.name} » : les promotions des lignes {a} et {b} ne "
+            "semblent pas avoir le même barème ; ramenez tout sur 20"
+        )
+
+
+def check_edges(lines: list[int], marks: np.ndarray, scales: np.ndarray) -> None:
+    """Refuse une première ou une dernière ligne égale aux moyennes ou au barème."""
+    if np.sum(~np.isnan(marks).any(axis=1)) > 2:
+        for i in (0, -1):
+            gaps = np.abs([np.nanmean(marks, axis=0), scales] - marks[i])
+            if (gaps < 0.0501).all(axis=1).any():  # arrondies au dixième
+                raise ValueError(
+                    f"ligne {lines[i]} : elle égale les moyennes ou le barème. "
+                    "Supprimez une synthèse ; mettez un étudiant au milieu du tableau."
+                )
