@@ -11,9 +11,10 @@ import time
 from contextlib import contextmanager
 
 import pytest
-from terminal import COPY, MINE, ROOT
+from terminal import COPY, MINE, ROOT, cli, small_exam
 
-from hax606x.notebooks.files import EXAM, LAB, read
+from hax606x.notebooks.course import lay_out
+from hax606x.notebooks.files import EXAM, LAB, read, write
 
 pytestmark = pytest.mark.acceptance
 IDLE = """window.jupyterapp?.shell.currentWidget
@@ -119,10 +120,14 @@ def type_in_terminal(page, line, creates):
 
 @pytest.mark.parametrize(
     ("arguments", "shown"),
-    [(["exercices", "DIR=mon tp/l'an $x"], "mon tp/l'an $x"), (["lab"], ".")],
+    [
+        (["exercices", "DIR=mon tp/l'an $x"], "mon tp/l'an $x"),
+        (["lab", "DIR=a b"], "a b"),
+    ],
 )
 def test_save_as_then_hand_in_from_a_terminal(page, project, arguments, shown):
     folder = project / shown
+    list(lay_out(project / "a b", exercises=False))
     with make(project, *arguments) as url:
         page.goto(url.format(EXAM))
         page.wait_for_function(IDLE)
@@ -140,6 +145,16 @@ def test_save_as_then_hand_in_from_a_terminal(page, project, arguments, shown):
         assert "'42\\n'" in str(read(folder / COPY))
         line = "cd data && python -m hax606x init neuf"
         type_in_terminal(page, line, folder / "data/neuf/hax606x")
+
+
+def test_a_printed_page_cuts_no_code_line(page, tmp_path):
+    write(small_exam("total = " + " + ".join(["1"] * 100)), tmp_path / EXAM)
+    cli(tmp_path, "html")
+    page.route("https://**", lambda request: request.abort())
+    page.goto((tmp_path / "lecture" / EXAM).with_suffix(".html").as_uri())
+    page.emulate_media(media="print")
+    last_term = page.locator(".highlight span").last.bounding_box()
+    assert last_term["x"] < page.viewport_size["width"]
 
 
 @pytest.mark.parametrize("name", [EXAM, LAB])

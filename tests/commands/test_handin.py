@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+import tempfile
 
 import nbformat
 import pytest
@@ -28,7 +29,7 @@ FAULTS = {
     "from helpers import beale": "le module helpers",
     "%pwd\nimport os, yaml.error": "le module yaml",
     "from_startup_file": "NameError",
-    f"path = {str(ROOT / 'data')!r}": "le chemin",
+    f"path = '{tempfile.gettempdir()}/data.csv'": "le chemin",
     "import ipywidgets\nipywidgets.IntSlider()": "un widget",
     "%matplotlib notebook": "%matplotlib inline",
     "import matplotlib\nmatplotlib.use('Agg')": "%matplotlib inline",
@@ -46,7 +47,7 @@ def faulty(tmp_path_factory):
     exam.cells[2].metadata.tags = ["skip-execution", "raises-exception"]
     write(exam, folder / EXAM)
     personal = {"IPYTHONDIR": str(folder / "ipython"), "PYTHONSTARTUP": str(startup)}
-    return rendu(folder, HOME=str(ROOT), **personal), read(folder / COPY)
+    return rendu(folder, **personal), read(folder / COPY)
 
 
 @pytest.mark.parametrize(("number", "cause"), list(enumerate(FAULTS.values(), start=1)))
