@@ -20,7 +20,9 @@ HIDDEN = {
 # Sur le papier, une ligne de code trop longue passe à la ligne.
 TEMPLATE = """{% extends "lab/index.html.j2" %}
 {% block html_head_css %}{{ super() }}
-<style>@media print { .highlight pre { font-size: 8pt; white-space: pre-wrap } }</style>
+<style>@media print {
+  .highlight pre { font-size: 8pt !important; white-space: pre-wrap }
+}</style>
 {% endblock html_head_css %}"""
 
 
