@@ -1,1 +1,1 @@
-"""Ce qui entoure les deux TP : figures, fichiers de notes, exercices, rendu et commandes."""
+"""Ce qui entoure les deux TP : figures, notes, exercices et commandes."""

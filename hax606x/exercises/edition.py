@@ -30,7 +30,8 @@ Les outils de tracé fournis sont facultatifs.
 - **Une réponse** : double-cliquez sur « Réponse », et rédigez dans cette cellule-là.
 
 Vous pouvez ajouter des cellules, mais n'en supprimez pas. En rouvrant le notebook, \
-ou après un redémarrage du noyau, commencez par *Run ▸ Run All Cells*."""
+ou après un redémarrage du noyau, commencez par *Run ▸ Run All Cells*. Si une \
+erreur survit à sa correction, faites *Kernel ▸ Restart Kernel and Run All Cells*."""
 
 
 def role(cell: NotebookNode) -> str:

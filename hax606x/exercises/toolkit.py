@@ -51,11 +51,11 @@ class FunctionCheck:
             ):
                 warnings.simplefilter("ignore")
                 check(self)
-        except CheckFailed as refusal:
+        except CheckFailed:
             if not (bonus and self.is_blank):
                 raise
             # Sur la sortie d'erreur, pour que nbgrader n'en donne pas les points.
-            print(f"Bonus facultatif, non compté. {refusal}", file=sys.stderr)
+            print(f"{self.name} : bonus facultatif, non traité.", file=sys.stderr)
         except Exception as error:
             self.require(False, f"résultat inattendu, {self.describe(error)}")
         else:
@@ -70,7 +70,7 @@ class FunctionCheck:
             is_used = other in self.entered and other != self.name
             if is_used and self.passed.get(other) is not self.names.get(other):
                 self.is_blank = False
-                reason = f"elle appelle {other} ; faites d'abord réussir ce test-là."
+                reason = f"elle appelle {other} ; exécutez d'abord le test de celle-ci."
                 break
         raise CheckFailed(" ".join(f"✗ {self.name} : {reason}".split()))
 

@@ -36,7 +36,7 @@ def test_a_right_solution_passes_and_shows_nothing_else(sheet, style):
 def test_a_blank_function_is_refused(sheet):
     desk = blank_desk(sheet)
     for name in worked(sheet):
-        assert f"✗ {name} : à compléter" in desk.check(name)
+        assert re.search(f"{name} : (à compléter|bonus.*non traité)", desk.check(name))
 
 
 ACCUMULATE = "            mean_square = decay * mean_square + (1 - decay) * g**2\n"
@@ -208,7 +208,7 @@ def test_an_untouched_bonus_is_skipped_but_a_wrong_one_is_refused(capsys):
     check = desk.cells["test-cosine_restart_schedule"]
     desk.run(check)
     shown = capsys.readouterr()
-    assert not shown.out and shown.err.startswith("Bonus facultatif, non compté")
+    assert not shown.out and "bonus facultatif, non traité" in shown.err
     desk.run("def cosine_restart_schedule(n, low, high, period): return [high] * n")
     with pytest.raises(AssertionError, match="attendu"):
         desk.run(check)

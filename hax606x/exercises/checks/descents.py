@@ -36,7 +36,7 @@ def _check_path(
     terms = [f"{w} (x[{j}] − 0.6)²" for j, w in enumerate([0.7, 1.9, 0.4][:size])]
     test.context = f", où bowl(x) = {' + '.join(terms)}"
     if "data" in options:
-        test.context += " + le nombre de lignes reçues"
+        test.context += " + len(y), pour data = (X, y)"
     iterates, values = _descend(test, _bowl_grad, size, [0.11, 0.07, 0.19], **options)
 
     expected = np.array([start, *moved])
