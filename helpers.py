@@ -317,13 +317,15 @@ def logistic_grad(theta: Array, X: Array, y: Array, ridge: float = 0.0) -> Array
 
 def logistic_hessian(theta: Array, X: Array, ridge: float = 0.0) -> Array:
     """Hessienne de `logistic_loss` : la moyenne des p(1 − p)·x xᵀ, x précédé d'un 1."""
-    hessian = np.diag([0.0] + [ridge] * X.shape[1])
-    for start in range(0, len(X), 1000):  # par tranches, qui tiennent dans le cache
-        part = X[start : start + 1000]
-        p = probability(theta[0] + part @ theta[1:])
-        weighted = np.column_stack([np.ones(len(part)), part])
-        weighted *= np.sqrt(p * (1 - p) / len(X))[:, None]
-        hessian += weighted.T @ weighted
+    p = probability(theta[0] + X @ theta[1:])
+    roots = np.sqrt(p * (1 - p) / len(X))
+    hessian = np.diag([roots @ roots] + [ridge] * X.shape[1])
+    for start in range(0, len(X), 4000):  # par tranches, pour ne pas copier X
+        part = slice(start, start + 4000)
+        weighted = roots[part, np.newaxis] * X[part]
+        hessian[1:, 1:] += weighted.T @ weighted
+        hessian[0, 1:] += roots[part] @ weighted
+    hessian[1:, 0] = hessian[0, 1:]
     return hessian
 
 
@@ -335,13 +337,11 @@ def fit_logistic(X: Array, y: Array, ridge: float, theta: Array | None = None) -
     require(ridge >= 0, "ridge doit être positif ou nul")
     theta = np.zeros(1 + X.shape[1]) if theta is None else finite("theta", theta)
     loss = logistic_loss(theta, X, y, ridge)
+    g = logistic_grad(theta, X, y, ridge)
     for _ in range(200):
-        g = logistic_grad(theta, X, y, ridge)
         hessian = logistic_hessian(theta, X, ridge)
-        jitter = np.diag(1e-12 * (1 + hessian.diagonal()))  # la garde inversible
-        step = np.linalg.solve(hessian + jitter, g)
-        if g @ step <= 1e-10:  # il ne reste presque rien à gagner
-            return theta - step
+        hessian += np.diag(1e-12 * (1 + hessian.diagonal()))  # la garde inversible
+        step = np.linalg.solve(hessian, g)
         if g @ step > 1e-2:  # de loin, la courbure baisse en chemin : on allonge le pas
             step = 1.5 * step
         while (new_loss := logistic_loss(theta - step, X, y, ridge)) > loss:
@@ -349,6 +349,10 @@ def fit_logistic(X: Array, y: Array, ridge: float, theta: Array | None = None) -
         theta, loss = theta - step, new_loss
         separated = loss < np.log(2) / len(y) / 2  # un seul point mal classé coûte plus
         require(ridge or not separated, "classes séparables : il faut ridge > 0")
+        g = logistic_grad(theta, X, y, ridge)
+        step = np.linalg.solve(hessian, g)  # la même hessienne suffit pour s'arrêter
+        if g @ step <= 1e-10:
+            return theta - step
     raise ValueError("la méthode de Newton ne converge pas : X est-il standardisé ?")
 
 

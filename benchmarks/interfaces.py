@@ -1,19 +1,20 @@
-"""Ce qu'attend un étudiant : Run All, les commandes, sa probabilité, l'explorateur."""
+"""Ce qu'attend un étudiant : Run All, les commandes, un test, une cellule du TP."""
 
+import io
+import re
 import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 
+from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 
-import helpers as h
+from hax606x.exercises.edition import as_exercises
 from hax606x.notebooks.execution import execute
-from hax606x.explorer import Explorer, Problem
-from hax606x.grades import read_grades
-from hax606x.notebooks.files import EXAM, LAB, read
-from hax606x.prediction import my_chances
+from hax606x.notebooks.files import EXAM, LAB, read, tags
 
 BASELINE = """import matplotlib.pyplot, numpy, pandas, scipy.optimize, torch
 torch.optim.SGD([torch.zeros(1)], lr=0.1)"""
@@ -25,34 +26,53 @@ def command(folder: Path, *arguments: str) -> None:
     subprocess.run(line, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
 
-def chances() -> str:
-    """La cellule de la probabilité, sur le fichier fourni."""
-    file = "data/notes.csv"
-    grades = read_grades(file, columns=["examen_1", "examen_2"], outcome="valide")
-    return my_chances(file, grades, [14, 13], h.fit_logistic, h.logistic_hessian)
+def up_to_first_figure(name: str) -> NotebookNode:
+    """Le début d'un notebook."""
+    notebook = read(Path(name))
+    last = next(i for i, cell in enumerate(notebook.cells) if "plot" in tags(cell))
+    del notebook.cells[last + 1 :]
+    return notebook
+
+
+def run_cells(cells: list[NotebookNode], names: dict) -> None:
+    """Exécute des cellules dans ce processus, sans les afficher."""
+    with redirect_stdout(io.StringIO()):
+        for cell in cells:
+            if cell.cell_type == "code":
+                exec(re.sub(r"(?m)^%.*|plt.show\(\)", "", cell.source), names)
+
+
+def single_cells() -> dict[str, Callable]:
+    """Ce qu'on relance dans un noyau déjà prêt."""
+    lab, names = read(Path(LAB)), {}
+    worked = {cell.id: cell for cell in lab.cells}
+    edition = {cell.id: cell for cell in as_exercises(lab).cells}
+    run_cells([*lab.cells, edition["toolkit"]], names)
+    return {
+        "test de rmsprop": partial(run_cells, [edition["test-rmsprop"]], names),
+        "probabilité": partial(run_cells, [worked["own-file"]], names),
+        "explorateur": names["EXPLORER"].redraw,
+    }
 
 
 def report(folder: Path, seconds: Callable) -> None:
-    """Affiche chaque durée, et son rapport à celle d'un noyau qui ne fait que les imports."""
-    here, first_figure = Path.cwd(), read(Path(LAB))
-    last = next(i for i, cell in enumerate(first_figure.cells) if "plt.show" in cell.source)
-    del first_figure.cells[last + 1 :]
-    problems = {"Rastrigin": Problem(h.rastrigin, h.rastrigin_grad, (0, 0), 5.5)}
-    explorer = Explorer(problems, {"Nesterov": h.nesterov}, {"": h.constant_schedule})
+    """Affiche chaque durée, et son rapport à celle des imports seuls."""
+    here = Path.cwd()
     run_all = partial(execute, folder=here, progress=lambda _: None)
-    fresh = (str(folder / str(number)) for number in range(9))
+    imports = new_notebook(cells=[new_code_cell(BASELINE)])
+    fresh = (str(folder.with_name(str(number))) for number in range(9))
     command(here, "init", str(folder))
     works = {
-        "les imports seuls": partial(run_all, new_notebook(cells=[new_code_cell(BASELINE)])),
+        "les imports seuls": partial(run_all, imports),
         "Run All, examen": partial(run_all, read(Path(EXAM))),
         "Run All, TP": partial(run_all, read(Path(LAB))),
-        "première figure du TP": partial(run_all, first_figure),
+        "première figure de l'examen": partial(run_all, up_to_first_figure(EXAM)),
+        "première figure du TP": partial(run_all, up_to_first_figure(LAB)),
         "rendu": partial(command, folder, "rendu", "Aa", "Bb", "--force"),
         "html, les deux notebooks": partial(command, folder, "html"),
         "init": lambda: command(here, "init", next(fresh)),
         "init --exercices": lambda: command(here, "init", next(fresh), "--exercices"),
-        "probabilité": chances,
-        "explorateur": explorer.redraw,
+        **single_cells(),
     }
     times = {name: seconds(work, 3) for name, work in works.items()}
     for name, time in times.items():

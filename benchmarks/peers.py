@@ -38,14 +38,21 @@ def descents(start: Array, steps: Array) -> Peers:
 
     def build() -> Callable:
         optimizer = optax.sgd(lambda i: jnp.asarray(steps)[i])
-        value_and_grad = jax.value_and_grad(lambda x: (1 + x * x - jnp.cos(2 * np.pi * x)).sum())
+        value_and_grad = jax.value_and_grad(
+            lambda x: (1 + x * x - jnp.cos(2 * np.pi * x)).sum()
+        )
 
         def step(carry: tuple, _: None) -> tuple:
             value, g = value_and_grad(carry[0])
             updates, state = optimizer.update(g, carry[1])
-            return (carry[0] + updates, state), (carry[0], value) if start.ndim == 1 else None
+            return (carry[0] + updates, state), (
+                carry[0],
+                value,
+            ) if start.ndim == 1 else None
 
-        return jax.jit(lambda x: jax.lax.scan(step, (x, optimizer.init(x)), length=len(steps)))
+        return jax.jit(
+            lambda x: jax.lax.scan(step, (x, optimizer.init(x)), length=len(steps))
+        )
 
     compiled = build()
     return {
@@ -60,14 +67,16 @@ def fits(X: Array, y: Array, ridge: float) -> Peers:
     """Une régression logistique pénalisée, rendue avec le signe du sujet."""
 
     def fit(solver: str) -> Array:
-        model = LogisticRegression(C=1 / (ridge * len(y)), solver=solver, **ACCURACY).fit(X, y)
+        model = LogisticRegression(
+            C=1 / (ridge * len(y)), solver=solver, **ACCURACY
+        ).fit(X, y)
         return -np.append(model.intercept_, model.coef_)
 
     return {solver: partial(fit, solver) for solver in SOLVERS}
 
 
 def epochs(X: Array, y: Array, seed: int) -> Peers:
-    """Dix époques de SGD, sans test d'arrêt ; SGDClassifier fait 1000 pas 1000 fois plus petits."""
+    """Dix époques de SGD ; SGDClassifier fait 1000 pas, 1000 fois plus petits."""
 
     def with_torch() -> Array:
         theta = torch.zeros(61, dtype=torch.float64, requires_grad=True)
@@ -78,12 +87,19 @@ def epochs(X: Array, y: Array, seed: int) -> Peers:
         for block in (block for order in orders for block in order.split(1000)):
             optimizer.zero_grad()
             scores = theta[0] + rows.index_select(0, block) @ theta[1:]
-            torch.nn.functional.binary_cross_entropy_with_logits(-scores, labels[block]).backward()
+            torch.nn.functional.binary_cross_entropy_with_logits(
+                -scores, labels[block]
+            ).backward()
             optimizer.step()
         return theta.detach().numpy()
 
     def with_sklearn() -> Array:
-        options = {"penalty": None, "learning_rate": "constant", "eta0": 1e-4, "tol": None}
+        options = {
+            "penalty": None,
+            "learning_rate": "constant",
+            "eta0": 1e-4,
+            "tol": None,
+        }
         model = SGDClassifier("log_loss", max_iter=10, **options).fit(X, y)
         return -np.append(model.intercept_, model.coef_)
 

@@ -1,4 +1,4 @@
-"""Nous face aux bibliothèques usuelles, en float64, sur des données neuves : `make bench`."""
+"""Nous face aux bibliothèques usuelles, sur des données neuves : `make bench`."""
 
 import os
 import timeit
@@ -14,7 +14,6 @@ import pandas as pd
 
 import helpers as h
 from benchmarks import interfaces, peers
-from hax606x import evaluation
 from hax606x.grades import read_grades
 
 rng = np.random.default_rng()
@@ -27,7 +26,9 @@ def seconds(work: Callable, repeat: int = 5) -> float:
     return min(timeit.repeat(work, number=1, repeat=repeat))
 
 
-def race(title: str, ours: Callable, rivals: dict[str, Callable], tolerance: float) -> None:
+def race(
+    title: str, ours: Callable, rivals: dict[str, Callable], tolerance: float
+) -> None:
     """Vérifie que les réponses concordent, puis affiche temps du pair / notre temps."""
     answer, time, ratios = ours(), seconds(ours), []
     for name, rival in rivals.items():
@@ -58,22 +59,35 @@ def epochs(X: h.Array, y: h.Array, seed: int = 0) -> h.Array:
 
 def races() -> None:
     """Chaque travail, en petit et en grand."""
-    for shape, n_steps in [((2,), 500), ((2,), 2000), ((2, 1000), 500), ((2, 10_000), 500)]:
-        # Seul, un départ reste sous 2/L : ni chaos, ni gradient nul qui abrégerait notre travail.
-        steps = h.cosine_schedule(n_steps, *((0.001, 0.1) if shape[1:] else (0, 0.5 / n_steps)))
+    for shape, n_steps in [
+        ((2,), 500),
+        ((2,), 2000),
+        ((2, 1000), 500),
+        ((2, 10_000), 500),
+    ]:
+        # Un départ seul reste sous 2/L : ni chaos, ni gradient nul qui l'abrégerait.
+        steps = h.cosine_schedule(
+            n_steps, *((0.001, 0.1) if shape[1:] else (0, 0.5 / n_steps))
+        )
         start = rng.uniform(-5.12, 5.12, shape)
         title = f"Rastrigin, {start.size // 2} × {n_steps} pas"
         race(title, partial(descend, start, steps), peers.descents(start, steps), 1e-5)
 
     table = pd.read_csv("data/sonar.csv")
     X = np.ascontiguousarray(table.iloc[:, :60])
-    sonar = evaluation.standardizer(X)(X), 1.0 * (table["Class"] == "M").to_numpy()
-    for X, y in (sonar, dataset(100_000)):
+    Z = (X - X.mean(axis=0)) / X.std(axis=0)
+    sonar = Z, 1.0 * (table["Class"] == "M").to_numpy()
+    for X, y in (sonar, dataset(140_000)):
         ours = partial(h.fit_logistic, X, y, 0.01)
         race(f"ajustement, {len(y)} × 60", ours, peers.fits(X, y, 0.01), 1e-5)
-    for n in (30_000, 300_000):
+    for n in (40_000, 250_000):
         problem = *dataset(n), int(rng.integers(2**31))
-        race(f"10 époques, {n} × 60", partial(epochs, *problem), peers.epochs(*problem), 0.1)
+        race(
+            f"10 époques, {n} × 60",
+            partial(epochs, *problem),
+            peers.epochs(*problem),
+            0.1,
+        )
 
 
 def growth(folder: Path) -> None:
@@ -83,14 +97,23 @@ def growth(folder: Path) -> None:
         return partial(descend, rng.uniform(-5, 5, (2, n)), np.full(n_steps, 0.1))
 
     def grade_file(n: int) -> Callable:
-        rows = [f"e{i};{a:.2f};{b:.2f};{i % 2}" for i, (a, b) in enumerate(20 * rng.random((n, 2)))]
+        rows = [
+            f"e{i};{a:.2f};{b:.2f};{i % 2}"
+            for i, (a, b) in enumerate(20 * rng.random((n, 2)))
+        ]
         (folder / f"{n}.csv").write_text("\n".join(["nom;a;b;c", *rows]))
-        return partial(read_grades, folder / f"{n}.csv", columns=["a", "b"], outcome="c")
+        return partial(
+            read_grades, folder / f"{n}.csv", columns=["a", "b"], outcome="c"
+        )
 
     for name, make, size in [
         ("départs", starts, 3000),
         ("pas", partial(starts, 3000), 200),
-        ("lignes de SGD (données : 48 → 480 Mo)", lambda n: partial(epochs, *dataset(n)), 100_000),
+        (
+            "lignes de SGD (données : 48 → 480 Mo)",
+            lambda n: partial(epochs, *dataset(n)),
+            100_000,
+        ),
         ("lignes de read_grades", grade_file, 10_000),
     ]:
         times, peaks = [], []
@@ -100,11 +123,12 @@ def growth(folder: Path) -> None:
             work()
             peaks.append(f"{tracemalloc.get_traced_memory()[1] / 1e6:.2g}")
             tracemalloc.stop()
-        print(f"10 fois plus de {name} : temps × {times[1] / times[0]:.1f}, {' → '.join(peaks)} Mo")
+        ratio = times[1] / times[0]
+        print(f"10 fois plus de {name} : temps × {ratio:.1f}, {' → '.join(peaks)} Mo")
 
 
 if __name__ == "__main__":
-    print(f"{os.cpu_count()} cœurs\n| travail | nous | temps du pair / le nôtre |\n|---|---|---|")
+    print(f"{os.cpu_count()} cœurs\n| travail | nous | temps du pair / le nôtre |")
     races()
     with TemporaryDirectory() as scratch:
         growth(Path(scratch))

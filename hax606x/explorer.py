@@ -14,6 +14,7 @@ from hax606x.figures import COLORS, draw_levels, draw_path, visible
 N_ITER = 500
 EPS = 1e-6
 BOUND = 5.5
+MARGINS = {"left": 0.07, "right": 0.97, "bottom": 0.13, "wspace": 0.25}
 
 
 class Problem(NamedTuple):
@@ -64,7 +65,8 @@ class Explorer:
         self.methods = methods
         self.schedules = schedules
         self.controls = controls(problems, methods, schedules)
-        self.figure = Figure(figsize=(9, 3.8), layout="constrained")
+        self.figure = Figure(figsize=(9, 3.8))
+        self.figure.set_layout_engine("none")  # des marges fixes, pour redessiner vite
         self.image = widgets.Image(format="png", layout={"max_width": "810px"})
         wrapping = {"flex_flow": "row wrap"}
         row = widgets.HBox(list(self.controls.values()), layout=wrapping)
@@ -101,7 +103,7 @@ class Explorer:
         iterates, values = self.methods[chosen["method"]](f, grad, start, steps)
         slopes = np.array([np.linalg.norm(grad(point)) for point in iterates])
 
-        left, right = self.figure.subplots(1, 2)
+        left, right = self.figure.subplots(1, 2, gridspec_kw=MARGINS)
         color = COLORS.get(chosen["method"], "black")
         if dimension == 2:
             draw_levels(left, f, (0, 0), BOUND)

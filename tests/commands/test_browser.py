@@ -195,6 +195,20 @@ def test_run_all(lab_url, page, project, tmp_path, name):
         expect(image).not_to_have_attribute("src", before[0], timeout=30_000)
         assert image.screenshot() != before[1]
 
+        # The README's steps for one's own grades: after Run All, one cell.
+        (project / "data/m1.csv").write_text("a,b\n5,0\n9,1\n11,0\n15,1\n")
+        cell = next(cell.source for cell in cells if cell.id == "own-file")
+        mine = (
+            cell.replace('E = "data/notes.csv"', 'E = "data/m1.csv"')
+            .replace('["examen_1", "examen_2"]', '["a"]')
+            .replace('"valide"', '"b"')
+            .replace('"promotion"', "None")
+            .replace("[17, 15.5]", "[10]")
+        )
+        output = edit_and_run(page, cell, mine)
+        expect(output).to_contain_text("data/m1.csv : 4 étudiants")
+        expect(output).to_contain_text("probabilité de valider : 50%")  # by symmetry
+
     scroller = page.locator(".jp-WindowedPanel-outer").first
     for top in range(0, scroller.evaluate("node => node.scrollHeight"), 1600):
         scroller.evaluate(f"node => node.scrollTo(0, {top})")
