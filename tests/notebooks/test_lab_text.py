@@ -61,6 +61,9 @@ def test_q7(lab):
     panel = lab.outputs["q7-run"].axes[0]
     sgd, rmsprop = curves(panel)
     assert np.nanmin(sgd) > 5 * rmsprop.min() and rmsprop[-1] < 1
+    blocks = curves(lab.outputs["q7-run"].axes[1])[0]
+    whole = curves(lab.run("q7-run", "n_batches = 5", "n_batches = 1").axes[1])[0]
+    assert 10 * np.ptp(whole[-10:]) < np.ptp(blocks[-10:])
     assert np.array_equal(np.isnan(sgd), np.array(panel.lines[0].get_xdata()) > 0.01)
 
 
@@ -114,11 +117,10 @@ def test_q8b_with_a_penalty(lab):
     from sklearn.preprocessing import StandardScaler
 
     output, X, y = lab.outputs["q8b-ridge"], lab.X_SONAR, lab.Y_SONAR
-    *penalised, unpenalised = percentages(output)
-    seen, unseen = np.reshape(penalised, (4, 2)).T
-    assert abs(unpenalised - unseen[1]) <= 2
+    seen, unseen = np.reshape(percentages(output), (4, 2)).T
+    margin = int(np.ceil(196 * np.sqrt(0.79 * 0.21 / 208)))
     assert 77 <= unseen.min() <= unseen.max() <= 82 < 88 < seen.min()
-    assert lab.quotes("q8b-ridge-answer", round(100 * y.mean()), 61, 208)
+    assert lab.quotes("q8b-ridge-answer", round(100 * y.mean()), 61, 208, margin)
     assert float(re.search(r"κ = (\S+)\.", output.text)[1]) > 100
     plain, nesterov, sgd, rmsprop = (gaps[-20:].mean() for gaps in curves(*output.axes))
     assert nesterov < 1e-8 < 1e-4 < min(sgd, rmsprop) <= max(sgd, rmsprop) < plain
