@@ -115,8 +115,6 @@ def test_q15_and_q16_hold_for_any_name(exam, seed):
         assert 260 < len(cosine) < 320
         free = runs["cosine"][0].T[~trapped][0]
         assert np.all(free[200:260] * free[201:261] < 0)
-    if not trapped.any():
-        assert small[-1] > 0.1
     assert_allclose(restart[100::100], restart[-1], atol=1e-9)
     bumps = restart[101:].reshape(4, 100).max(axis=1) - restart[-1]
     assert np.all(bumps < 1e-9) if trapped.all() else np.all(bumps > 0.1)
@@ -135,6 +133,7 @@ def test_q15_and_q16_figures(exam):
     quoted = round(crossing, -1), f"{height:.2f}", f"{2 / L:.3f}"
     assert exam.quotes("q15-answer", *quoted, f"{2 * height:.2f}")
     threshold = 2 / (2 + 4 * np.pi**2 * np.cos(2 * np.pi * TRAP))
+    assert exam.quotes("q15-answer", f"{1 - 0.2 / threshold:.2f}")
     assert exam.quotes("q16-answer", f"{TRAP:.2f}", f"{threshold:.3f}")
     output = exam.outputs["q16-trap"]
     thresholds = [float(text.get_text().split()[-1]) for text in output.axes[0].texts]

@@ -33,8 +33,11 @@ def test_q4(lab):
     assert valley[-1] == pytest.approx(valley[-3]) != valley[-2]
     hessian = approx_fprime((0, 1), lab.beale_grad)
     assert_allclose(hessian, [[0, 27.75], [27.75, 0]], atol=1e-4)
-    far = lab.beale((-1e6, 1 + 1e-6))
-    assert lab.quotes("q4-answer", f"{saddle[0]:.1f}", 27.75, f"{far:.2f}")
+    t = np.geomspace(1, 1e6)
+    floor = lab.beale((-t, 1 + 1 / t))
+    formula = 1 / 4 + (1 / 4 - 1 / t) ** 2 + (3 / 8 + 3 / t + 1 / t**2) ** 2
+    assert np.allclose(floor, formula) and np.diff(floor).max() < 0
+    assert lab.quotes("q4-answer", f"{saddle[0]:.1f}", 27.75, f"{floor[-1]:.2f}")
     rows = re.findall(r"θ = \[(\S+).* (\S+)", lab.outputs["q4-valley"].text)
     ends, slopes = np.array(rows, dtype=float).T
     assert abs(ends[0] - 3) < 0.05 and -1 > ends[1] > ends[2] > ends[3]
