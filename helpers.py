@@ -165,7 +165,7 @@ def sgd(
 ) -> Pair:
     """Gradient stochastique, avec une valeur de la liste et un itéré par époque.
 
-    `data` est un tuple de tableaux, (X, y) par exemple, d'une ligne par observation.
+    `data` réunit des tableaux, (X, y) par exemple, d'une ligne par observation.
     Alors f(x, *data) veut dire f(x, X, y), et grad reçoit de même un bloc de lignes.
     """
     x = np.array(x_init, dtype=float)
@@ -492,8 +492,8 @@ def softmax(p: Array) -> Array:
     """L'application Π du sujet, qui envoie le vecteur p dans le simplexe."""
     p = np.asarray(p, dtype=float)
     # Retrancher le maximum ne change pas Π, et empêche l'exponentielle de déborder.
-    weights = np.exp(p - p.max(axis=0))
-    return weights / weights.sum(axis=0)
+    weights = np.exp(p - p.max())
+    return weights / weights.sum()
 
 
 def project_simplex(p: Array) -> Array:

@@ -109,7 +109,12 @@ def test_q8b_has_no_maximum_likelihood(lab):
     theta = lab.separating_theta(X, y, margin=1)
     assert np.array_equal(theta[0] + X @ theta[1:] < 0, y == 1)
     output = lab.outputs["q8b-run"]
-    assert percentages(output)[-1] == 100
+    *rates, separated = percentages(output)
+    seen, unseen = np.reshape(rates, (4, 2)).T
+    assert 75 <= unseen.min() <= unseen.max() <= 82 < 90 < seen.min() < separated == 100
+    assert seen.argmax() == 1 != unseen.argmax()
+    margin = round(196 * np.sqrt(0.78 * 0.22 / 208))
+    assert lab.quotes("q8b-answer", round(100 * y.mean()), 61, 208, margin)
     for norms in curves(output.axes[1]):
         assert np.diff(norms[::10]).min() > 0.01
 
@@ -120,10 +125,8 @@ def test_q8b_with_a_penalty(lab):
     from sklearn.preprocessing import StandardScaler
 
     output, X, y = lab.outputs["q8b-ridge"], lab.X_SONAR, lab.Y_SONAR
-    seen, unseen = np.reshape(percentages(output), (4, 2)).T
-    margin = int(np.ceil(196 * np.sqrt(0.79 * 0.21 / 208)))
-    assert 77 <= unseen.min() <= unseen.max() <= 82 < 88 < seen.min()
-    assert lab.quotes("q8b-ridge-answer", round(100 * y.mean()), 61, 208, margin)
+    (unseen,) = percentages(output)
+    assert 0 < unseen - percentages(lab.outputs["q8b-run"])[3] < 6
     assert float(re.search(r"κ = (\S+)\.", output.text)[1]) > 100
     plain, nesterov, sgd, rmsprop = (gaps[-20:].mean() for gaps in curves(*output.axes))
     assert nesterov < 1e-8 < 1e-4 < min(sgd, rmsprop) <= max(sgd, rmsprop) < plain
@@ -134,4 +137,4 @@ def test_q8b_with_a_penalty(lab):
         model = LogisticRegression(C=100 / kept.sum(), tol=1e-8)
         pipeline = make_pipeline(StandardScaler(), model).fit(X[kept], y[kept])
         rates.append(pipeline.score(X[fold], y[fold]))
-    assert unseen[1] == round(100 * np.mean(rates))
+    assert unseen == round(100 * np.mean(rates))
