@@ -35,8 +35,10 @@ def draw_levels(ax: Axes, f: Callable, center: tuple, radius: float) -> None:
     offsets = np.linspace(-radius, radius, 150)
     x, y = np.meshgrid(center[0] + offsets, center[1] + offsets)
     z = f((x, y))
-    shares = np.linspace(0.01, 0.99, 20)
-    levels = np.quantile(z, shares)  # chaque bande couvre la même part du carré
+    # Des niveaux réguliers manqueraient les creux. On prend donc le niveau sous lequel
+    # se trouvent 1 % des points de la grille, puis 6 %, et ainsi de suite.
+    shares = np.arange(0.01, 1, 0.05)
+    levels = np.quantile(z, shares)
     viridis = plt.get_cmap("viridis")  # une fonction : 0 donne violet, 1 donne jaune
     colors = viridis(shares)
     ax.contour(x, y, z, levels=levels, colors=colors, linewidths=0.6, alpha=0.6)

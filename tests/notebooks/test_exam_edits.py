@@ -38,12 +38,12 @@ def test_a_diverging_run_flattens_no_other(exam):
     assert fills_its_panel(convergence.axes[1])
     assert convergence.value["issue"]["constant 4"] == "diverge"
     assert "constant 4 : diverge" in exam.run("q16-run").text
-    assert exam.run("q17-many").value.loc["constant 4"].iloc[0] == "0%"
+    assert exam.run("q17-many").value["réussite (%)"][1] == 0
 
 
 def test_another_largest_step_reaches_the_statistics(exam):
     exam.run("q10-run", "LR_MAX = 0.1", "LR_MAX = 0.2")
-    assert exam.run("q17-many").value.loc["cosine"].iloc[0] in ("99%", "100%")
+    assert exam.run("q17-many").value["réussite (%)"][3] >= 99
 
 
 def test_an_edited_definition_reaches_the_later_questions(exam):

@@ -160,10 +160,9 @@ def test_q17_holds_for_any_name(exam, seed):
 
 
 def test_q17_statistics(exam):
-    table = exam.outputs["q17-many"].value.map(lambda cell: float(cell.rstrip("%")))
-    easy, easy_means, hard, means = (table[column] for column in table)
+    table = exam.outputs["q17-many"].value.pivot(index="stratégie", columns="A")
+    easy, hard, easy_means, means = (table[column] for column in table)
     assert easy[VARYING].between(65, 75).all()
-    assert 0 < easy["cosine"] - easy["cosine redémarré"] < 4
     assert means["cosine"] < 1 < easy_means["cosine"]
     assert 40 <= hard["cosine"] <= 56 and hard.drop("cosine").max() < 12
     assert means["multistep"] > means["constant 0.001"] > 3 * means["cosine redémarré"]

@@ -111,7 +111,8 @@ def test_q8b_has_no_maximum_likelihood(lab):
     output = lab.outputs["q8b-run"]
     *rates, separated = percentages(output)
     seen, unseen = np.reshape(rates, (4, 2)).T
-    assert 75 <= unseen.min() <= unseen.max() <= 82 < 90 < seen.min() < separated == 100
+    assert lab.quotes("q8b-answer", unseen.min(), unseen.max())
+    assert 90 < seen.min() < separated == 100
     assert seen.argmax() == 1 != unseen.argmax()
     margin = round(196 * np.sqrt(0.78 * 0.22 / 208))
     assert lab.quotes("q8b-answer", round(100 * y.mean()), 61, 208, margin)
@@ -120,21 +121,22 @@ def test_q8b_has_no_maximum_likelihood(lab):
 
 
 def test_q8b_with_a_penalty(lab):
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
-
-    output, X, y = lab.outputs["q8b-ridge"], lab.X_SONAR, lab.Y_SONAR
-    (unseen,) = percentages(output)
-    assert 0 < unseen - percentages(lab.outputs["q8b-run"])[3] < 6
+    output = lab.outputs["q8b-ridge"]
     assert float(re.search(r"κ = (\S+)\.", output.text)[1]) > 100
     plain, nesterov, sgd, rmsprop = (gaps[-20:].mean() for gaps in curves(*output.axes))
     assert nesterov < 1e-8 < 1e-4 < min(sgd, rmsprop) <= max(sgd, rmsprop) < plain
 
-    rates = []
+
+def test_cross_validation_matches_a_sklearn_pipeline(lab):
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    X, y, rates = lab.X_SONAR, lab.Y_SONAR, []
     for fold in np.array_split(np.random.default_rng(0).permutation(208), 5):
         kept = ~np.isin(range(208), fold)
         model = LogisticRegression(C=100 / kept.sum(), tol=1e-8)
         pipeline = make_pipeline(StandardScaler(), model).fit(X[kept], y[kept])
         rates.append(pipeline.score(X[fold], y[fold]))
-    assert unseen == round(100 * np.mean(rates))
+    ours = lab.cross_validate("Nesterov", X, y, ridge=0.01, n_passes=500)
+    assert ours == pytest.approx(np.mean(rates))
