@@ -136,7 +136,7 @@ def nesterov(
     momentum: float = 0.9,
     eps: float = 1e-6,
 ) -> Pair:
-    """Descente accélérée ; même arrêt et même résultat que `gradient_descent`."""
+    """Descente accélérée ; l'arrêt et les sorties sont ceux de `gradient_descent`."""
     x = np.array(x_init, dtype=float)
     velocity = np.zeros_like(x)
     iterates = [x]

@@ -18,11 +18,11 @@ STYLE = {
 }
 
 
-def panels(n: int, title: str, height: float = 3.2) -> np.ndarray:
+def panels(n: int, title: str, height: float = 3.2) -> list[Axes]:
     """Une rangée de n graphiques, chacun à sa propre échelle."""
-    fig, axes = plt.subplots(1, n, figsize=(11, height), squeeze=False)
+    fig = plt.figure(figsize=(11, height))
     fig.suptitle(title)
-    return axes[0]
+    return [fig.add_subplot(1, n, k + 1) for k in range(n)]
 
 
 def visible(numbers: ArrayLike) -> np.ndarray:
