@@ -11,12 +11,14 @@ export FOLDER = $(value DIR)
 LAB = PATH="$$PWD/$(BIN):$$PATH" && cd -- "$$FOLDER" && jupyter lab --allow-root \
 	--ServerApp.terminado_settings='{"shell_command": ["bash", "--norc"]}'
 
+AUTOSAVE = .venv/share/jupyter/lab/settings/overrides.d/hax606x.json
+
 .PHONY: lab exercices test notebooks bench
 
-lab: .venv/requirements.done
+lab: $(AUTOSAVE)
 	$(LAB)
 
-exercices: .venv/requirements.done
+exercices: $(AUTOSAVE)
 	$(BIN)/python -m hax606x init --exercices -- "$$FOLDER"
 	$(LAB)
 
@@ -24,11 +26,16 @@ exercices: .venv/requirements.done
 test: .venv/test.done
 	$(BIN)/pytest -n 2 --dist loadfile
 
-notebooks: .venv/requirements.done
+notebooks: .venv/sync.done
 	$(BIN)/python -m hax606x sync --execute
 
 bench: .venv/bench.done
 	$(BIN)/python -m benchmarks.run
+
+# `rendu` reads the saved file, so this venv's JupyterLab saves every 5 s rather than every 120.
+$(AUTOSAVE): .venv/requirements.done
+	mkdir -p $(@D)
+	echo '{"@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 5}}' > $@
 
 # A .venv that already runs a recent Python is kept, with the torch that the user put there.
 RECENT = -c 'import sys; sys.exit(sys.version_info < (3, 11))'

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from session import Session
 
-from hax606x.notebooks.course import lay_out
+from hax606x.init import lay_out
 from hax606x.notebooks.files import EXAM, LAB, read
 
 ROOT = Path(__file__).parent.parent

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from hax606x.notebooks.identity import letters
+from hax606x.notebooks.signature import letters
 
 
 def notebooks_below(top: Path) -> Iterator[Path]:

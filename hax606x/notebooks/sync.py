@@ -1,46 +1,22 @@
 """Recopie dans les notebooks les définitions du projet, sans effacer une retouche."""
 
-import ast
 import subprocess
 import sys
+from argparse import Namespace
 from pathlib import Path
 
 from nbformat import NotebookNode
 
-from hax606x.notebooks.files import digest, question_at
-
-
-def bare_signature(function: ast.FunctionDef, text: str) -> str:
-    """La ligne `def`, sans décorateur ni annotations."""
-    for defaults in (function.args.defaults, function.args.kw_defaults):
-        for i, default in enumerate(defaults):
-            if default:  # tel qu'il est écrit : 1e-4, et non 0.0001
-                defaults[i] = ast.Name(ast.get_source_segment(text, default) or "")
-    for argument in ast.walk(function.args):
-        if isinstance(argument, ast.arg):
-            argument.annotation = None
-    return f"def {function.name}({ast.unparse(function.args)}):"
-
-
-def definitions(path: Path) -> dict[str, str]:
-    """Le texte de chaque fonction et de chaque constante d'un module."""
-    text = path.read_text(encoding="utf-8")
-    lines = text.splitlines()
-    found = {}
-    for node in ast.parse(text, path.name).body:
-        if isinstance(node, ast.FunctionDef):
-            body = lines[node.body[0].lineno - 1 : node.end_lineno]
-            found[node.name] = "\n".join([bare_signature(node, text), *body])
-        elif isinstance(node, ast.Assign):
-            name = ast.unparse(node.targets[0])
-            found[name] = "\n".join(lines[node.lineno - 1 : node.end_lineno])
-    return found
+from hax606x.notebooks.console import say
+from hax606x.notebooks.definitions import definitions
+from hax606x.notebooks.execution import execute
+from hax606x.notebooks.files import EXAM, LAB, digest, question_at, read, write
 
 
 def expected_source(origin: dict, root: Path) -> str:
     """Le texte que doit avoir une cellule, d'après sa métadonnée `source_of`."""
     file = root / origin["file"]
-    found = definitions(file) if file.is_file() else {}
+    found = definitions(file.read_text("utf-8")) if file.is_file() else {}
     for name in origin["names"]:
         if name not in found:
             raise ValueError(
@@ -72,3 +48,18 @@ def sync(notebook: NotebookNode, root: Path) -> int:
         cell.source = source
         origin["digest"] = digest(source)
     return changed
+
+
+def main(args: Namespace) -> None:
+    """Recopie dans les notebooks les définitions de helpers.py et de hax606x/."""
+    if not (Path("helpers.py").is_file() and Path("hax606x").is_dir()):
+        raise ValueError("sync se lance à la racine d'un clone du projet")
+    notebooks = {name: read(Path(name)) for name in (EXAM, LAB)}
+    changes = {name: sync(notebook, Path()) for name, notebook in notebooks.items()}
+    if args.execute:
+        for notebook in notebooks.values():
+            execute(notebook, Path(), say)
+    for name, notebook in notebooks.items():
+        if changes[name] or args.execute:
+            write(notebook, Path(name))
+        print(f"{name} : {changes[name]} cellule(s) mise(s) à jour")

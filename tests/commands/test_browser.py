@@ -13,7 +13,7 @@ from contextlib import contextmanager
 import pytest
 from terminal import COPY, MINE, ROOT, cli, small_exam
 
-from hax606x.notebooks.course import lay_out
+from hax606x.init import lay_out
 from hax606x.notebooks.files import EXAM, LAB, read, write
 
 pytestmark = pytest.mark.acceptance

@@ -8,8 +8,8 @@ from terminal import COPY, MINE, files_in, rendu, small_exam
 
 from hax606x.notebooks.copies import find_exam
 from hax606x.notebooks.files import EXAM, read, write
-from hax606x.notebooks.handin import save
-from hax606x.notebooks.identity import check_file_name, file_name, sign
+from hax606x.notebooks.rendu import save
+from hax606x.notebooks.signature import check_file_name, file_name, sign
 
 THEIRS = "tp_final_HAX606X_Ef_Gh.ipynb"
 

@@ -6,7 +6,7 @@ import sys
 
 from terminal import ROOT, cli, files_in, small_exam
 
-from hax606x.notebooks.course import lay_out
+from hax606x.init import lay_out
 from hax606x.notebooks.files import EXAM, LAB, write
 
 

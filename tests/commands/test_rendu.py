@@ -16,9 +16,9 @@ from terminal import COMMAND, COPY, MINE, ROOT, cli, files_in, rendu, small_exam
 from hax606x.exercises.edition import as_exercises
 from hax606x.notebooks import execution
 from hax606x.notebooks.files import EXAM, read, tags, write
-from hax606x.notebooks.handin import prepare
 from hax606x.notebooks.portable import embed_images
 from hax606x.notebooks.problems import blanks
+from hax606x.notebooks.rendu import prepare
 
 FAULTS = {
     "1 / 0": "ZeroDivisionError",

@@ -1,12 +1,15 @@
 """Du notebook d'un étudiant au fichier à déposer sur Moodle."""
 
 import tempfile
+from argparse import Namespace
 from itertools import count
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 
+from hax606x.notebooks import copies, files, portable, signature
+from hax606x.notebooks.console import report, say
 from hax606x.notebooks.execution import Progress, Stuck, errors, run
 from hax606x.notebooks.files import question_at, tags, whole
 from hax606x.notebooks.portable import embed_images, local_paths, mask
@@ -67,3 +70,27 @@ def save(notebook: NotebookNode, target: Path) -> Path | None:
         if target.exists():
             return target.rename(next(name for name in names if not name.exists()))
     return None
+
+
+def main(args: Namespace) -> None:
+    """Écrit le fichier à déposer sur Moodle, à partir de votre notebook d'examen."""
+    if args.suite:
+        raise ValueError('un nom de plusieurs mots va entre guillemets : "Aa" "de Bb"')
+    target = args.output_dir / signature.file_name(args.prenom, args.nom)
+    source = args.notebook or copies.find_exam(Path(), target)
+    print(f"Fichier lu, tel qu'enregistré : {source}")
+    notebook = portable.clean_copy(files.read(source))
+    signature.check_file_name(source, args.prenom, args.nom)
+    old_seed, seed = signature.sign(notebook, args.prenom, args.nom)
+    if target.exists() and target.samefile(source):
+        raise ValueError(f"le rendu remplacerait {source} : changez de --output-dir")
+    if target.exists() and not args.force:
+        raise ValueError(f"{target} existe : avec --force, il sera mis de côté")
+    problems = prepare(notebook, source.parent, say)
+    if earlier := save(notebook, target):
+        print(f"La copie précédente, avec vos retouches éventuelles : {earlier}")
+    if seed != old_seed:
+        print(f"Votre nom change la graine, de {old_seed} à {seed} :", end=" ")
+        print("relisez dans la copie les réponses qui en dépendent.")
+    print(f"À déposer sur Moodle : {target}", flush=True)
+    report("La copie est écrite, mais il reste à corriger :", problems)

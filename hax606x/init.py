@@ -1,6 +1,7 @@
 """Installe les fichiers des TP dans un dossier de travail, sans rien écraser."""
 
 import os
+from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 from shutil import copyfile, copytree, ignore_patterns
@@ -8,9 +9,10 @@ from shutil import copyfile, copytree, ignore_patterns
 import nbformat
 from nbformat import NotebookNode
 
+from hax606x.notebooks.console import say
 from hax606x.notebooks.files import EXAM, LAB, read, whole
 
-PACKAGE = Path(__file__).parent.parent
+PACKAGE = Path(__file__).parent
 IN_CLONE = not (PACKAGE / "course-files").is_dir()
 ORIGIN = PACKAGE.parent if IN_CLONE else PACKAGE / "course-files"
 DATA = ["data/README.md", "data/notes.csv", "data/sonar.csv"]
@@ -47,3 +49,9 @@ def lay_out(folder: Path, exercises: bool) -> Iterator[str]:
             else:
                 copyfile(source, draft)
         yield f"créé : {target}"
+
+
+def main(args: Namespace) -> None:
+    """Copie les notebooks et leurs données dans un dossier, sans rien écraser."""
+    for line in lay_out(args.dossier, args.exercices):
+        say(line)

@@ -1,5 +1,7 @@
 """Une page HTML à lire ou à imprimer : algorithmes, figures et réponses."""
 
+from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import quote
 
@@ -7,6 +9,7 @@ from nbconvert import HTMLExporter
 from nbformat import NotebookNode
 from traitlets.config import Config
 
+from hax606x.notebooks.console import report, say
 from hax606x.notebooks.execution import errors, run
 from hax606x.notebooks.files import question_at, read, whole
 from hax606x.notebooks.portable import clean_copy, embed_images, local_paths, mask
@@ -60,3 +63,30 @@ def write_page(source: Path, target: Path) -> list[str]:
     with whole(target) as draft:
         draft.write_text(page, encoding="utf-8")
     return problems
+
+
+def main(args: Namespace) -> None:
+    """Écrit une page à lire ou à imprimer pour chaque notebook."""
+    sources = args.notebooks or sorted(Path().glob("[!.]*.ipynb"))
+    if not sources:
+        raise ValueError("aucun notebook dans ce dossier")
+    if len({source.stem.lower() for source in sources}) < len(sources):
+        raise ValueError("deux notebooks ont le même nom : à chacun son --output-dir")
+
+    def export(source: Path) -> list[str]:
+        target = args.output_dir / f"{source.stem}.html"
+        try:
+            problems = write_page(source, target)
+            say(f"À lire : {target}")
+        except (ValueError, OSError) as error:
+            problems = [f"pas de page : {error}"]
+        return [f"{source}, {problem}" for problem in problems]
+
+    print("Exécution de", ", ".join(map(str, sources)), flush=True)
+    with ThreadPoolExecutor(2) as pool:
+        problems = sum(pool.map(export, sources), [])
+    print("Les formules s'affichent dans un navigateur relié à internet.")
+    print(
+        "Dans JupyterLab, cliquez sur « Trust HTML », en haut de la page.", flush=True
+    )
+    report("Il reste à corriger :", problems)
