@@ -2,17 +2,24 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hax606x.grades.cells import TYPO, UNCOMPUTED, fold, meaning, number
+from hax606x.grades.history import Reading
+from hax606x.grades.scales import BONUS, STATE_PASS_MARK, Scale
 
-BONUS = 1.2  # sans MAX_GRADE, 24/20 passe, mais pas 125 tapé pour 12,5
 ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A")
 UNCLEAR = re.compile(r"admi|admissible|att|rat|rattrapage|n?a")  # on peut les citer
 YES_NO = re.compile(r"[01]([.,]0+)?|true|false|vrai|faux|oui|non")
-ONE_SCALE = "corrigez-la, ou donnez dans MAX_GRADE le barème de toutes les notes"
+# Que faire d'une colonne qui n'a pas de notes, puis d'une note hors du barème.
+GRADE_REMEDIES = (
+    "changez COLUMNS",
+    "donnez le barème des colonnes de COLUMNS, comme MAX_GRADE = 100, ou [100, 20] "
+    "s'il change de l'une à l'autre",
+)
+FINAL_REMEDIES = ("écrivez PASS_MARK = None", STATE_PASS_MARK)
 
 
 @dataclass
@@ -34,14 +41,17 @@ class Column:
         return ValueError(f"ligne {line}, colonne « {self.name} » : {message}")
 
 
-def parse_grades(
-    column: Column, max_grade: float | None, if_no_grade: str
-) -> tuple[np.ndarray, float, float]:
-    """Les notes (NaN pour une absence), leur barème, et la plus haute acceptée."""
+def parse_grades(column: Column, scale: Scale, remedies: tuple[str, str]) -> Reading:
+    """Les notes, sur le barème `scale` à moins qu'elles ne soient des pourcentages."""
+    if_no_grade, if_off_scale = remedies
     grades = np.array([number(cell) for cell in column.cells])
     percent = 2 * sum(cell.endswith("%") for cell in column.cells) > np.sum(grades > 0)
-    scale = max(max_grade or 0, 100) if percent else max_grade or 20
-    highest = scale if scale == max_grade else BONUS * scale
+    if percent:
+        highest = scale.highest if scale.out_of >= 100 else BONUS * 100
+        scale = Scale(100, highest, is_own=True)
+    elif any("/" in cell and number(cell) >= 0 for cell in column.cells):
+        scale = replace(scale, is_own=True)  # « 8/20 » le confirme, ou sera refusé
+    out_of, highest = scale.out_of, scale.highest
     are_grades = np.sum(grades <= highest) > np.sum(grades > highest)  # pas des numéros
     for cell in dict.fromkeys(column.cells):
         if np.isnan(number(cell)):
@@ -51,14 +61,16 @@ def parse_grades(
             problem = f"n'est pas une note ; {remedy if are_grades else if_no_grade}"
         elif number(cell) and cell.endswith("%") != percent:
             problem = "détonne ; écrivez % partout ou nulle part"
-        elif "/" in cell and float(cell.partition("/")[2]) != scale:
-            problem = f"n'est pas sur {scale:g} ; {ONE_SCALE}"
+        elif "/" in cell and float(cell.partition("/")[2]) != out_of:
+            problem = f"n'est pas sur {out_of:g} ; corrigez-la, ou {if_off_scale}"
         elif not 0 <= number(cell) <= highest:
-            problem = f"n'est pas entre 0 et {highest:g} ; {ONE_SCALE}"
+            problem = (
+                f"n'est pas entre 0 et {highest:g} ; corrigez-la, ou {if_off_scale}"
+            )
         else:
             continue
         raise column.refusal(cell, problem, bool(are_grades and TYPO.fullmatch(cell)))
-    return grades, scale, highest
+    return Reading(column.name, grades, scale)
 
 
 def parse_results(column: Column) -> np.ndarray:
@@ -108,8 +120,10 @@ def check_one_scale(column: Column, years: list[str]) -> None:
         )
 
 
-def check_edges(lines: list[int], marks: np.ndarray, scales: np.ndarray) -> None:
+def check_edges(lines: list[int], readings: list[Reading]) -> None:
     """Refuse une première ou une dernière ligne égale aux moyennes ou au barème."""
+    marks = np.column_stack([reading.grades for reading in readings])
+    scales = [reading.scale.out_of for reading in readings]
     if np.sum(~np.isnan(marks).any(axis=1)) > 2:
         for i in (0, -1):
             gaps = np.abs([np.nanmean(marks, axis=0), scales] - marks[i])

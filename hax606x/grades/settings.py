@@ -14,11 +14,8 @@ def check_file(path: Any) -> None:
         raise ValueError(f"GRADE_FILE : fichier introuvable, « {path} » ; {remedy}")
 
 
-def check_mark(setting: str, value: Any) -> None:
-    is_number = isinstance(value, Real) and not isinstance(value, bool)
-    if value is not None and not (is_number and 0 < value < float("inf")):
-        remedy = "écrivez None, ou un nombre positif sans guillemets ni virgule : 12.5"
-        raise ValueError(f"{setting} = {value!r} : {remedy}")
+def is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
 
 
 def check_columns(columns: Any, outcome: Any, cohort: Any) -> dict[str, str]:

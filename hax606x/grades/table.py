@@ -16,6 +16,7 @@ class Table:
     """Les lignes sous l'en-tête, et la position des colonnes demandées."""
 
     rows: Rows
+    names: dict[int, str]  # leur nom complet, par position
     grades: list[int]
     outcome: int
     cohort: int = -1  # une position que nulle ligne ne remplit
@@ -68,7 +69,7 @@ def find_table(sheet: Sheet, settings: dict[str, str]) -> Table | None:
             body[line] = row
         elif [locate(row, line, name) for name in names] != positions:
             raise ValueError(f"ligne {line} : remettez les colonnes dans le même ordre")
-    return Table(body, positions[:n], *positions[n:])
+    return Table(body, dict(zip(positions, names)), positions[:n], *positions[n:])
 
 
 def read_table(path: Path, settings: dict[str, str]) -> Table:
