@@ -1,84 +1,91 @@
-"""Tire d'un notebook corrigé son édition à compléter.
+"""Tire d'un notebook corrigé son édition à compléter."""
 
-`exam.toml` et `lab.toml` déclarent, par identifiant, chaque cellule à reprendre : sa
-consigne et ses points. Aucune autre cellule de code ne passe dans l'édition.
-"""
-
-import tomllib
+import ast
 from copy import deepcopy
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from hax606x.exercises import cells
+from hax606x.exercises.check_code import check_call, checks_module
+from hax606x.exercises.sheet import Question, read_sheet, role
 from hax606x.notebooks.files import tags
 
-LEFT_OUT = {"solution", "extra"}
-ROLES = {"name", "setup", "to-write", "plot", "answer"}
 KERNEL = ["kernelspec", "language_info"]
-
+# Sous cette étiquette, Jupyter affiche l'erreur et passe à la cellule suivante.
+GO_ON = "raises-exception"
+PROMPT = "**Réponse.** *À compléter.*"
+NAME = """\
+PRENOM = ""
+NOM = ""
+assert PRENOM.strip() and NOM.strip(), "Écrivez votre prénom et votre nom ci-dessus."\
+"""
 INSTRUCTIONS = """\
 **Mode d'emploi.** Gardez le sujet sous les yeux, et exécutez les cellules dans \
 l'ordre, avec Maj+Entrée.
 
 - **Une fonction** : écrivez son corps à la place de la ligne `raise`, sans changer \
-la ligne `def`. Exécutez-la, puis exécutez la cellule repliée qui la suit : ce test \
+la ligne `def`. Exécutez-la, puis exécutez la cellule qui la suit : ce test \
 répond ✓, ou ✗ avec la raison. À l'appel, les paramètres placés après `*` se \
 donnent par leur nom : `eps=0.01`.
-- **Une cellule vide** : écrivez-y ce que demande la ligne « À faire » qui la précède. \
-Les outils de tracé fournis sont facultatifs.
-- **Une réponse** : double-cliquez sur « Réponse », et rédigez dans cette cellule-là.
+- **Une cellule vide** : écrivez-y ce que demande la ligne « À faire » qui la précède.
+- **Une réponse** : double-cliquez sur « Réponse », et rédigez.
 
-Vous pouvez ajouter des cellules, mais n'en supprimez pas. En rouvrant le notebook, \
-ou après un redémarrage du noyau, commencez par *Run ▸ Run All Cells*. Si une \
-erreur survit à sa correction, faites *Kernel ▸ Restart Kernel and Run All Cells*."""
-
-
-def role(cell: NotebookNode) -> str:
-    """Ce qu'est une cellule du corrigé, d'après ses étiquettes."""
-    if tags(cell) & LEFT_OUT or not cell.source.strip():
-        return "left-out"
-    if found := tags(cell) & ROLES:
-        return " et ".join(sorted(found))
-    return "question" if cell.cell_type == "markdown" else "unknown"
+Vous pouvez ajouter des cellules, mais gardez les titres des questions. En rouvrant \
+le notebook, ou après un redémarrage du noyau, commencez par *Run ▸ Run All Cells*. \
+Si une erreur survit à sa correction, faites *Kernel ▸ Restart Kernel and Run All \
+Cells*."""
 
 
-def read_sheet(worked: NotebookNode) -> dict:
-    """Les déclarations du contrôle ou du TP, si `worked` leur correspond en tout."""
-    is_exam = any("name" in tags(cell) for cell in worked.cells)
-    path = cells.HERE / ("exam.toml" if is_exam else "lab.toml")
-    sheet = tomllib.loads(path.read_text(encoding="utf-8"))
-    roles = {cell.get("id"): role(cell) for cell in worked.cells}
-    for cell_id, entry in sheet["cells"].items():
-        if roles.get(cell_id) != entry["role"]:
-            raise ValueError(
-                "ce notebook n'est pas un corrigé de cette version, et on ne peut pas "
-                f"en tirer d'exercices : il n'a pas de cellule « {cell_id} » "
-                f"étiquetée « {entry['role']} »"
-            )
-    for number, cell in enumerate(worked.cells, start=1):
-        is_prose = cell.cell_type == "markdown" and role(cell) in ("question", "setup")
-        is_declared = cell.get("id") in sheet["cells"]
-        if not (is_prose or is_declared or role(cell) == "left-out"):
-            raise ValueError(
-                f"la cellule n° {number} (« {cell.get('id')} ») pourrait donner une "
-                f"réponse : étiquetez-la « solution », ou déclarez-la dans {path.name}"
-            )
-    return sheet
+def text(cell_id: str, source: str, tags: list[str]) -> NotebookNode:
+    """Une cellule de texte."""
+    return new_markdown_cell(source, id=cell_id, metadata={"tags": tags})
 
 
-def to_write(cell: NotebookNode, entry: dict, bonus: list[str]) -> list[NotebookNode]:
-    """Chaque fonction déclarée, dans sa propre cellule, suivie de son test."""
-    definitions = cells.functions(cell.source)
-    if list(definitions) != list(entry["points"]):
-        wanted = ", ".join(entry["points"])
-        raise ValueError(f"la cellule « {cell.id} » doit définir {wanted}, sans plus")
+def code(cell_id: str, source: str, tags: list[str]) -> NotebookNode:
+    """Une cellule de code, sans sortie."""
+    return new_code_cell(source, id=cell_id, metadata={"tags": tags})
+
+
+def locked(cell: NotebookNode) -> NotebookNode:
+    """Une cellule que JupyterLab ne laisse ni modifier ni supprimer."""
+    cell.metadata.update(editable=False, deletable=False)
+    return cell
+
+
+def in_words(points: float) -> str:
+    """« 0,25 point », « 2 points »."""
+    return f"{points:g} point{'s' if points >= 2 else ''}".replace(".", ",")
+
+
+def with_points(source: str, question: Question) -> str:
+    """L'énoncé d'une question, avec ses points sous le titre."""
+    heading, _, statement = source.partition("\n")
+    points = in_words(question.total)
+    if question.total_bonus:
+        points += f", et {in_words(question.total_bonus)} de bonus"
+    return f"{heading}\n\n*Sur {points}.*\n{statement}"
+
+
+def stub(function: ast.FunctionDef, source: str) -> str:
+    """La signature et la docstring d'une fonction de `source`, sans son corps."""
+    if not ast.get_docstring(function):
+        raise ValueError(f"{function.name} n'a pas de docstring à montrer")
+    lines = source.splitlines()[function.lineno - 1 : function.body[0].end_lineno]
+    lines.append(f'    raise NotImplementedError("{function.name} : à compléter")')
+    return "\n".join(lines)
+
+
+def to_write(cell: NotebookNode, bonus: list[str]) -> list[NotebookNode]:
+    """Chaque fonction, dans sa propre cellule, suivie de son test."""
+    nodes = ast.parse(cell.source).body
+    functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
     made = []
-    for name, points in entry["points"].items():
-        cell_id = f"{cell.id}-{name}" if len(definitions) > 1 else cell.id
-        check = entry.get("check", f"check_{name}")
-        made.append(cells.stub(cell_id, definitions[name], ["to-write", *bonus]))
-        made.append(cells.check(name, check, points, ["check-function", *bonus]))
+    for function in functions:
+        name = function.name
+        cell_id = f"{cell.id}-{name}" if len(functions) > 1 else cell.id
+        made.append(code(cell_id, stub(function, cell.source), ["to-write", *bonus]))
+        check_tags = ["check-function", *bonus, GO_ON]
+        made.append(locked(code(f"test-{name}", check_call(name), check_tags)))
     return made
 
 
@@ -89,19 +96,17 @@ def convert(cell: NotebookNode, entry: dict) -> list[NotebookNode]:
     if kind == "left-out":
         return []
     if kind == "to-write":
-        return to_write(cell, entry, bonus)
+        return to_write(cell, bonus)
     if kind == "name":
-        return [cells.code(cell.id, cells.NAME, ["name"])]
+        return [code(cell.id, NAME, ["name"])]
     if kind == "plot":
-        blank = cells.code(cell.id, "", ["plot", *bonus])
-        return [cells.for_nbgrader(blank, by_student=True, points=entry["points"])]
+        return [code(cell.id, "", ["plot", *bonus])]
     if kind == "answer":
-        blank = cells.text(cell.id, cells.PROMPT, ["answer", *bonus])
-        return [cells.for_nbgrader(blank, by_student=True, points=entry["points"])]
+        return [text(cell.id, PROMPT, ["answer", *bonus])]
     if cell.cell_type == "markdown":
-        return [cells.text(cell.id, cell.source, sorted(tags(cell)))]
-    go_on = [cells.GO_ON] if entry.get("may_fail") else []
-    return [cells.code(cell.id, cell.source, ["setup", *go_on])]
+        return [text(cell.id, cell.source, sorted(tags(cell)))]
+    go_on = [GO_ON] if entry.get("may_fail") else []
+    return [code(cell.id, cell.source, ["setup", *go_on])]
 
 
 def as_exercises(worked: NotebookNode) -> NotebookNode:
@@ -109,17 +114,19 @@ def as_exercises(worked: NotebookNode) -> NotebookNode:
     sheet = read_sheet(worked)
     made = []
     for cell in worked.cells:
-        entry = sheet["cells"].get(cell.get("id"), {})
+        entry = sheet.cells.get(cell.get("id"), {})
         if "task" in entry:
-            task = f"**À faire.** {entry['task']}"
-            made.append(cells.text(f"{cell.id}-task", task, []))
+            made.append(text(f"{cell.id}-task", f"**À faire.** {entry['task']}", []))
         made += convert(cell, entry)
 
-    instructions = f"{sheet['foreword']}\n\n{INSTRUCTIONS}"
-    made.insert(1, cells.text("instructions", instructions, ["instructions"]))
-    entries = sheet["cells"].values()
-    asked = [name for e in entries if e["role"] == "to-write" for name in e["points"]]
-    first_setup = next(i for i, cell in enumerate(made) if "setup" in tags(cell))
-    made.insert(first_setup, cells.toolkit(asked))
+    by_id = {cell.id: cell for cell in made}
+    for question in sheet.questions:
+        by_id[question.id].source = with_points(by_id[question.id].source, question)
+
+    instructions = f"{sheet.foreword}\n\n{INSTRUCTIONS}"
+    made.insert(1, text("instructions", instructions, ["instructions"]))
+    toolkit = locked(code("toolkit", checks_module(sheet), ["setup"]))
+    toolkit.metadata.jupyter = {"source_hidden": True}
+    made.insert(made.index(by_id["imports"]), toolkit)
     metadata = {key: worked.metadata[key] for key in KERNEL if key in worked.metadata}
     return new_notebook(cells=made, metadata=deepcopy(metadata))

@@ -14,6 +14,9 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+CHECKS: dict[str, Callable] = {}  # le test de chaque fonction que demande le sujet
+BONUSES: set[str] = set()
+
 
 class CheckFailed(AssertionError):
     """Un refus, que Jupyter affiche en une ligne."""
@@ -25,7 +28,6 @@ class CheckFailed(AssertionError):
 class FunctionCheck:
     """Appelle une fonction de l'étudiant, et compare ses résultats à des nombres."""
 
-    asked: Sequence[str] = []  # les fonctions que demande le sujet
     passed: dict[str, Callable] = {}
     max_lines = 200_000  # un appel qui en exécute plus est tenu pour sans fin
 
@@ -66,7 +68,7 @@ class FunctionCheck:
 
     def refuse(self, reason: str) -> NoReturn:
         """Refuse la fonction, sans l'accuser si elle s'appuie sur une autre."""
-        for other in self.asked:
+        for other in CHECKS:
             is_used = other in self.entered and other != self.name
             if is_used and self.passed.get(other) is not self.names.get(other):
                 self.is_blank = False
@@ -140,7 +142,7 @@ class FunctionCheck:
         text = f"{type(error).__name__} ({str(error):.200})"
         frames = [*traceback.walk_tb(error.__traceback__)]
         for frame, number in frames[::-1]:
-            if frame.f_code.co_name in self.asked:
+            if frame.f_code.co_name in CHECKS:
                 line = linecache.getline(frame.f_code.co_filename, number).strip()
                 text += f" à la ligne « {line} »"
                 break
@@ -227,3 +229,8 @@ class FunctionCheck:
         if isinstance(value, np.random.Generator):
             return "rng"
         return f"{getattr(value, '__name__', None) or repr(value):.80}".lstrip("_")
+
+
+def check_function(name: str, names: dict[str, Any]) -> None:
+    """Teste la fonction `name` de l'espace de noms `names`."""
+    FunctionCheck(name, names).run(CHECKS[name], name in BONUSES)

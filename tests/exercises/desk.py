@@ -6,8 +6,8 @@ import linecache
 from functools import cache
 from pathlib import Path
 
-from hax606x.exercises.cells import functions
 from hax606x.exercises.edition import as_exercises
+from hax606x.notebooks.definitions import definitions as functions
 from hax606x.notebooks.files import EXAM, LAB, read, tags
 
 ROOT = Path(__file__).parents[2]
@@ -65,7 +65,7 @@ class Desk:
         try:
             with contextlib.redirect_stdout(shown), contextlib.redirect_stderr(shown):
                 exec(compiled(self.cells[f"test-{name}"]), self.names)
-        except self.names["CheckFailed"] as refusal:
+        except AssertionError as refusal:
             return "\n".join(refusal._render_traceback_())
         return shown.getvalue().strip()
 

@@ -1,0 +1,67 @@
+"""Le texte des tests, tel qu'il figure dans une copie : l'écrire, et l'en retirer."""
+
+import ast
+import re
+from pathlib import Path
+
+from hax606x.exercises.sheet import Sheet
+from hax606x.notebooks.definitions import definitions
+
+HERE = Path(__file__).parent
+FIRST_LINE = "# Le code des tests : exécutez cette cellule ; inutile de la lire."
+LAST_LINE = 'check_function = _checks["check_function"]'
+MODULE = """\
+{first_line}
+# Il a ses propres noms, si bien qu'aucune de vos variables ne peut le dérégler.
+_checks = {{"__name__": "tests"}}
+exec(
+    r'''
+{code}
+''',
+    _checks,
+)
+{last_line}"""
+
+OURS = [
+    rf"{re.escape(FIRST_LINE)}.*?{re.escape(LAST_LINE)}",
+    r"check_function\(.\w+., globals\(\)\)",
+    # Dans l'édition de la version 3 :
+    r'"""L\'outil commun aux tests\..*?^FunctionCheck\.asked = \[.*?\]',
+    r"# Test de \w+ : exécutez .*?^FunctionCheck\(.\w+., globals\(\)\)\.run\(.*?\)",
+]
+
+
+def needed(names: list[str], known: dict[str, str]) -> set[str]:
+    """`names`, et toutes les définitions de `known` dont ils se servent."""
+    found = set(names)
+    for name in names:
+        nodes = ast.walk(ast.parse(known[name]))
+        used = {node.id for node in nodes if isinstance(node, ast.Name)}
+        found |= needed([*used & known.keys() - {name}], known)
+    return found
+
+
+def checks_module(sheet: Sheet) -> str:
+    """Tous les tests d'un sujet, en un texte qui définit `check_function`."""
+    known: dict[str, str] = {}
+    for path in sorted((HERE / "checks").glob("*.py")):
+        known |= definitions(path.read_text(encoding="utf-8"))
+    kept = needed([function.check for function in sheet.functions], known)
+    parts = [(HERE / "toolkit.py").read_text(encoding="utf-8").strip()]
+    parts += [text for name, text in known.items() if name in kept]
+    table = [f'CHECKS["{f.name}"] = {f.check}' for f in sheet.functions]
+    table += [f'BONUSES.add("{f.name}")' for f in sheet.functions if f.is_bonus]
+    code = "\n\n\n".join([*parts, "\n".join(table)])
+    return MODULE.format(first_line=FIRST_LINE, code=code, last_line=LAST_LINE)
+
+
+def check_call(name: str) -> str:
+    """La ligne qui teste une fonction, une fois `check_function` définie."""
+    return f'check_function("{name}", globals())'
+
+
+def without_checks(source: str) -> str:
+    """Une cellule de code sans nos tests, mais avec ce que l'étudiant y a ajouté."""
+    for pattern in OURS:
+        source = re.sub(rf"(?ms)^{pattern}[ \t]*\r?$\n?", "", source)
+    return source
