@@ -1,12 +1,14 @@
 """What the tests of the commands share: a terminal, and a very small exam."""
 
 import os
-import resource
 import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from hax606x.notebooks.portable import KERNEL
 
 ROOT = Path(__file__).parents[2]
 COMMAND = [sys.executable, "-m", "hax606x"]
@@ -16,6 +18,7 @@ COPY = Path("rendu", MINE)
 
 def cli(folder, *arguments, room=None, **variables):
     """Runs a command. With `room`, no file can grow beyond that many bytes."""
+    resource = room and pytest.importorskip("resource")  # Windows has none
 
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
@@ -43,7 +46,7 @@ def small_exam(*sources, first="Prénom", last="Nom"):
     cells = [new_code_cell(f'PRENOM = "{first}"\nNOM = "{last}"')]
     for number, source in enumerate(sources, start=1):
         cells += [new_markdown_cell(f"### Q{number}"), new_code_cell(source)]
-    return new_notebook(cells=cells)
+    return new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
 
 
 def files_in(folder):

@@ -1,75 +1,14 @@
 """`make lab` and `make exercices` in a browser. Screenshots are left in `tmp_path`."""
 
-import json
-import os
-import secrets
-import shutil
-import signal
-import subprocess
-import sys
-import time
-from contextlib import contextmanager
-
+import browser
 import pytest
-from terminal import COPY, MINE, ROOT, cli, small_exam
+from browser import edit_and_run, make, open_notebook, type_in_terminal, wait_until
+from terminal import COPY, MINE, cli, small_exam
 
 from hax606x.init import lay_out
 from hax606x.notebooks.files import EXAM, LAB, read, write
 
 pytestmark = pytest.mark.acceptance
-IDLE = """window.jupyterapp?.shell.currentWidget
-    ?.sessionContext?.session?.kernel?.status == 'idle'"""
-
-
-@contextmanager
-def make(project, *arguments):
-    """Runs make, and gives the address of a file in the JupyterLab that it starts."""
-    tmp_path = project.parent
-    settings = (
-        tmp_path / "settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
-    )
-    settings.parent.mkdir(parents=True)
-    settings.write_text('{"windowingMode": "none"}')
-    news = (
-        tmp_path
-        / "settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings"
-    )
-    news.parent.mkdir()
-    news.write_text('{"fetchNews": "false"}')
-    token = secrets.token_hex()
-    environment = os.environ | {
-        "JUPYTER_TOKEN": token,
-        "JUPYTER_CONFIG_DIR": str(tmp_path),
-        "JUPYTER_RUNTIME_DIR": str(tmp_path / "runtime"),
-        "JUPYTERLAB_SETTINGS_DIR": str(tmp_path / "settings"),
-        "JUPYTERLAB_WORKSPACES_DIR": str(tmp_path / "workspaces"),
-    }
-    options = {
-        "ServerApp": {"ip": "127.0.0.1"},
-        "LabApp": {
-            "open_browser": False,
-            "expose_app_in_browser": True,
-            "news_url": None,
-            "extension_manager": "readonly",
-            "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
-        },
-    }
-    (tmp_path / "jupyter_server_config.json").write_text(json.dumps(options))
-    shutil.copy(ROOT / "Makefile", project)
-    (project / ".venv").symlink_to(sys.prefix)
-    command = ["make", "--old-file=.venv/requirements.done", *arguments]
-    with subprocess.Popen(
-        command, cwd=project, env=environment, start_new_session=True
-    ) as server:
-        try:
-            for _ in range(120):
-                time.sleep(0.5)
-                if list(tmp_path.glob("runtime/jpserver-*-open.html")):
-                    break
-            (info,) = tmp_path.glob("runtime/jpserver-*.json")
-            yield f"{json.loads(info.read_text())['url']}lab/tree/{{}}?token={token}"
-        finally:
-            os.killpg(server.pid, signal.SIGTERM)
 
 
 @pytest.fixture
@@ -80,42 +19,18 @@ def lab_url(project):
 
 @pytest.fixture
 def page():
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1400, "height": 1800})
-        page.set_default_timeout(90_000)
+    with browser.chromium() as page:
         yield page
-        browser.close()
 
 
-def edit_and_run(page, old, new):
-    """Changes and runs the cell that holds `old`; returns its output area."""
-    page.evaluate(
-        """([old, text]) => {
-            const notebook = jupyterapp.shell.currentWidget.content;
-            const models = notebook.widgets.map(cell => cell.model.sharedModel);
-            notebook.activeCellIndex = models.findIndex(m => m.source.includes(old));
-            const model = models[notebook.activeCellIndex];
-            model.setSource(model.source.replace(old, text));
-            return jupyterapp.commands.execute('notebook:run-cell').then(() => null);
-        }""",
-        [old, new],
-    )
-    return page.locator(".jp-Cell.jp-mod-active .jp-OutputArea")
-
-
-def type_in_terminal(page, line, creates):
-    """Types a line in File > New > Terminal, and waits for the file that it creates."""
-    page.evaluate("jupyterapp.commands.execute('terminal:create-new').then(() => null)")
-    page.wait_for_timeout(2000)
-    page.locator(".jp-Terminal:visible").click()
-    page.keyboard.type(line + "\n")
-    for _ in range(360):
-        if not creates.exists():
-            page.wait_for_timeout(500)
-    assert creates.exists()
+def test_an_edit_is_saved_unasked_long_before_the_usual_two_minutes(
+    lab_url, page, project
+):
+    write(small_exam("1"), project / MINE)
+    open_notebook(page, lab_url(MINE))
+    page.locator(".jp-CodeCell .cm-content").last.click()
+    page.keyboard.type("23")
+    wait_until(lambda: read(project / MINE).cells[2].source == "123", seconds=60)
 
 
 @pytest.mark.parametrize(
@@ -129,11 +44,10 @@ def test_save_as_then_hand_in_from_a_terminal(page, project, arguments, shown):
     folder = project / shown
     list(lay_out(project / "a b", exercises=False))
     with make(project, *arguments) as url:
-        page.goto(url.format(EXAM))
-        page.wait_for_function(IDLE)
+        open_notebook(page, url(EXAM))
         name = next(c for c in read(folder / EXAM).cells if "PRENOM =" in c.source)
         edit_and_run(page, name.source, 'PRENOM = "Ab"\nNOM = "Cd"\nprint(6 * 7)')
-        page.evaluate("jupyterapp.commands.execute('docmanager:save').then(() => null)")
+        browser.command(page, "docmanager:save")
         page.evaluate("void jupyterapp.commands.execute('docmanager:save-as')")
         page.locator(".jp-Dialog input").fill(f"data/{MINE}")
         page.locator(".jp-Dialog .jp-mod-accept").click()
@@ -161,20 +75,15 @@ def test_a_printed_page_cuts_no_code_line(page, tmp_path):
 def test_run_all(lab_url, page, project, tmp_path, name):
     from playwright.sync_api import expect
 
-    page.goto(lab_url.format(name))
-    page.wait_for_function(IDLE)
-    page.evaluate("jupyterapp.commands.execute('notebook:clear-all-cell-outputs')")
-    page.evaluate(
-        "jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)"
-    )
-    page.wait_for_function(IDLE)
-
     cells = read(project / name).cells
+    open_notebook(page, lab_url(name))
+    browser.command(page, "notebook:clear-all-cell-outputs")
+    saved = browser.run_all(page)
+
     figures = [
         o for cell in cells for o in cell.get("outputs", []) if "image/png" in str(o)
     ]
     expect(page.locator(".jp-RenderedImage img")).to_have_count(len(figures))
-    saved = page.evaluate("jupyterapp.shell.currentWidget.model.toJSON()")["cells"]
     counts = [cell["execution_count"] for cell in saved if cell["cell_type"] == "code"]
     assert counts == list(range(1, 1 + sum(cell.cell_type == "code" for cell in cells)))
     assert (
@@ -209,8 +118,4 @@ def test_run_all(lab_url, page, project, tmp_path, name):
         expect(output).to_contain_text("data/m1.csv : 4 étudiants")
         expect(output).to_contain_text("probabilité de valider : 50%")  # by symmetry
 
-    scroller = page.locator(".jp-WindowedPanel-outer").first
-    for top in range(0, scroller.evaluate("node => node.scrollHeight"), 1600):
-        scroller.evaluate(f"node => node.scrollTo(0, {top})")
-        page.wait_for_timeout(200)
-        scroller.screenshot(path=tmp_path / f"screen-{top // 1600:02d}.png")
+    browser.screenshots(page, tmp_path)
