@@ -20,7 +20,9 @@ MEANINGS = {
     "NA": "na",
     "A": "a",
 }
-NUANCE = re.compile(r"\(e\)|[.*-]e\b|[.,]0*$|[-(]?(session[12]|parcompensation)\)?$")
+NUANCE = re.compile(
+    r"\(e\)|[.*-]e\b|[.,]0*$|(?<=.)[-(]?(session[12]|parcompensation)\)?$"
+)
 HONOURS = re.compile(r"(?<=^admis)e?(mention)?(p|[at]?b|passable|(assez|tres)?bien)$")
 NUMBER = re.compile(r"([+-]?(?:\d+|\d*[.,]\d+)(?:[eE][+-]\d\d?)?)\s*(%|/\s*\d+)?")
 TYPO = re.compile(r"(?=.*\d)-?[\dOoIl]{1,3}([.,;/' ]{1,2}[\dOoIl]{1,2})?[^\w\s]?")
@@ -61,9 +63,3 @@ def has_grade(row: Row, positions: list[int]) -> bool:
     """Vrai s'il y a là une note, même mal tapée ou en erreur (#REF!)."""
     cells = (row[j] for j in positions if j in row)
     return any(number(c) >= 0 or TYPO.fullmatch(c) or c[0] == "#" for c in cells)
-
-
-def missing_names(row: Row, names: list[str]) -> list[str]:
-    """Ceux des noms de colonnes que la ligne ne porte pas."""
-    present = set(map(fold, row.values()))
-    return [name for name in names if fold(name) not in present]

@@ -70,7 +70,6 @@ class Grades:
                 remedy = "écrivez une note sur 20, sans guillemets, comme 12.5"
                 raise ValueError(f"MY_GRADES contient {grade!r} : {remedy}")
 
-        scales = [reading.scale.out_of for reading in self.readings]
         for reading in self.readings:
             reading.check_scale(
                 "donnez celui de chaque colonne de COLUMNS : "
@@ -78,4 +77,5 @@ class Grades:
             )
         if isinstance(self.outcome, Reading):
             self.outcome.check_scale(STATE_PASS_MARK)
+        scales = [reading.scale.out_of for reading in self.readings]
         return [round(float(g) * scale / 20, 9) for g, scale in zip(grades, scales)]

@@ -8,7 +8,10 @@ from statistics import mode
 from hax606x.grades.cells import has_grade, is_title, number
 from hax606x.grades.table import Table
 
-CODE = re.compile(r"@|(?<!\d)\d{6,9}(?!\d)")  # une adresse, un numéro d'étudiant
+CODE = re.compile(
+    r"@|(?<!\d)\d{6,9}(?!\d)"  # une adresse, un numéro d'étudiant
+    r"|\b(?!\d{11})\d[\dA-Za-z]{9} ?[\dA-Za-z]\b"  # un INE, ancien ou récent
+)
 YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)|^\d\d[-/]\d\d$")
 DECIMAL_OR_DATE = re.compile(r"\d+[.,]\d+( ?%)?$|\d+[-/.]\d+[-/.]\d+|\d+:\d\d")
 DIGITS, WORDS = re.compile(r"\d+"), re.compile(r"[^\W\d]+(\W+[^\W\d]+)*")
@@ -22,6 +25,15 @@ class Identity:
     columns: list[int] = field(default_factory=list)
     code: int = -1  # celle qui suffit à reconnaître un étudiant
     forms: dict[int, str] = field(default_factory=dict)  # leur allure habituelle
+
+    def refusal(self, lines: list[int], problem: str) -> ValueError:
+        """Situe des lignes, et les colonnes de l'identité, sans rien en citer."""
+        *firsts, last = map(str, lines[:10])
+        place = f"lignes {', '.join(firsts)} et {last}" if firsts else f"ligne {last}"
+        if read := ", ".join(str(j + 1) for j in self.columns):
+            problem += f"\nColonnes lues comme une identité : n° {read}. "
+            problem += "Supprimez celle qui n'en serait pas une."
+        return ValueError(f"{place} : {problem}")
 
 
 def form(cell: str) -> str:

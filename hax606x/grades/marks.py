@@ -73,6 +73,18 @@ def parse_grades(column: Column, scale: Scale, remedies: tuple[str, str]) -> Rea
     return Reading(column.name, grades, scale)
 
 
+def check_zeros(column: Column) -> None:
+    """Des 0 parmi des mots, et pas un 1 : ces 0 ont pu remplacer n'importe quel mot."""
+    zeros = [cell for cell in column.cells if number(cell) == 0]
+    passes = {c for c in column.cells if meaning(c) in ("admitted", "passed")}
+    if zeros and passes and not any(number(cell) == 1 for cell in passes):
+        problem = (
+            "se mêle à des mots, or LibreOffice met 0 pour toute formule de texte dans "
+            "un xls ; enregistrez l'original en CSV UTF-8, ou écrivez AJ pour un échec"
+        )
+        raise column.refusal(zeros[0], problem, quote=True)
+
+
 def parse_results(column: Column) -> np.ndarray:
     """1 (validé), 0, ou NaN (pas de résultat)."""
     values = {"admitted": 1, "passed": 1, "failed": 0, "defaulted": 0, "absent": np.nan}
@@ -85,10 +97,11 @@ def parse_results(column: Column) -> np.ndarray:
         if meaning(cell) not in values:
             problem = "n'est pas un résultat connu ; écrivez 1/0, oui/non ou ADM/AJ"
             if number(cell) >= 0:
-                problem += " ou, si OUTCOME est une note finale, PASS_MARK = 10"
+                problem += " ou, pour une note finale, son seuil, comme PASS_MARK = 10"
             elif not cell.isascii():
                 problem += " ou, si elle est juste, enregistrez en CSV UTF-8"
             raise column.refusal(cell, problem, bool(UNCLEAR.fullmatch(fold(cell))))
+    check_zeros(column)
     return np.array([values[str(meaning(cell))] for cell in column.cells], dtype=float)
 
 

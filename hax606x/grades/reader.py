@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from hax606x.grades import marks, scales
-from hax606x.grades.cells import fold, meaning
+from hax606x.grades.cells import Rows, fold, meaning
 from hax606x.grades.history import Grades, Reading
 from hax606x.grades.identity import find_identity
 from hax606x.grades.scales import Scale
@@ -28,41 +28,46 @@ def make_history(
     lines = list(students)
     years = [fold(row.get(identity.year, "")) for row in students.values()]
 
-    def column(j: int, lines: list[int] = lines) -> marks.Column:
-        cells = [students[i].get(j, "") for i in lines]
-        return marks.Column(table.names[j], lines, cells)
+    def column(j: int, rows: Rows) -> marks.Column:
+        cells = [row.get(j, "") for row in rows.values()]
+        return marks.Column(table.names[j], list(rows), cells)
 
-    def read(j: int, scale: Scale, remedies: tuple[str, str]) -> Reading:
-        marks.check_one_scale(column(j), years)
-        return marks.parse_grades(column(j), scale, remedies)
+    def read(grades: marks.Column, scale: Scale, remedies: tuple[str, str]) -> Reading:
+        marks.check_one_scale(grades, years)
+        return marks.parse_grades(grades, scale, remedies)
 
     readings = [
-        read(j, scale, marks.GRADE_REMEDIES)
+        read(column(j, students), scale, marks.GRADE_REMEDIES)
         for j, scale in zip(table.grades, column_scales)
     ]
     X = np.column_stack([reading.grades for reading in readings])
 
+    # Sans aucune note, un étudiant est écarté quoi que dise son résultat (« Césure »).
+    gradeless: Rows = {line: {} for line in compress(lines, np.isnan(X).all(axis=1))}
+    results = column(table.outcome, students | gradeless)
     outcome: Reading | str
     if final:
         mark, scale = final
-        outcome = read(table.outcome, scale, marks.FINAL_REMEDIES)
+        outcome = read(results, scale, marks.FINAL_REMEDIES)
         pass_mark = scales.threshold(mark, scale, outcome.scale)
         if len(identity.columns) < 2:
             marks.check_edges(lines, [*readings, outcome])
         y = np.where(np.isnan(outcome.grades), np.nan, outcome.grades >= pass_mark)
-        y[[meaning(cell) == "defaulted" for cell in column(table.outcome).cells]] = 0
+        y[[meaning(cell) == "defaulted" for cell in results.cells]] = 0
     else:
-        outcome, pass_mark = table.names[table.outcome], None
-        y = marks.parse_results(column(table.outcome))
+        outcome, pass_mark = results.name, None
+        y = marks.parse_results(results)
 
     kept = ~np.isnan(X).any(axis=1) & ~np.isnan(y)
     if len(set(y[kept])) < 2:
         problem = "il faut au moins un admis et un ajourné qui aient toutes leurs notes"
-        raise ValueError(f"{problem} : vérifiez COLUMNS, OUTCOME et PASS_MARK")
+        remedy = f" ; sinon, {scales.STATE_PASS_MARK}" if final else ""
+        raise ValueError(f"{problem} : vérifiez COLUMNS et OUTCOME{remedy}")
     left_out |= dict.fromkeys(compress(lines, ~kept), "absence ou case vide")
     cohorts = None
     if table.cohort >= 0:
-        cohorts = marks.parse_cohorts(column(table.cohort, list(compress(lines, kept))))
+        kept_students = dict(compress(students.items(), kept))
+        cohorts = marks.parse_cohorts(column(table.cohort, kept_students))
     return Grades(
         X=X[kept],
         y=y[kept].astype(int),
@@ -99,7 +104,7 @@ def read_grades(
     column_scales = scales.column_scales(max_grade, len(names))
     final = None if pass_mark is None else scales.final_scale(pass_mark, max_grade)
     try:
-        table = read_table(path, settings)
+        table = read_table(path, settings, has_results=not final)
         return make_history(table, names, column_scales, final)
     except ValueError as error:
         raise ValueError(f"{path.name}, {error}") from None

@@ -10,7 +10,7 @@ from hax606x.grades.cells import fold
 
 def check_file(path: Any) -> None:
     if not (isinstance(path, str | os.PathLike) and os.path.isfile(path)):
-        remedy = 'écrivez son dossier et son extension, comme "data/notes.csv"'
+        remedy = 'écrivez son dossier et son extension, comme "data/perso/m1.csv"'
         raise ValueError(f"GRADE_FILE : fichier introuvable, « {path} » ; {remedy}")
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from hax606x.grades.cells import Row, Rows, fold, has_grade, is_title, meaning
 from hax606x.grades.identity import CODE, Identity, form
+from hax606x.grades.repeats import check_repeats
 from hax606x.grades.table import Table
 
 SURNAME_OR_TITLE = re.compile(
@@ -15,8 +16,8 @@ STUDENT, SUMMARY = "étudiant", "ligne de synthèse"
 
 
 def has_form(cell: str, usual: str | None, has_result: bool) -> bool:
-    """Avec un résultat, un simple nom passe aussi parmi des « Élève 12 »."""
-    if usual is None or form(cell) == usual:
+    """Tout code passe ; avec un résultat, un simple nom parmi des « Élève 12 »."""
+    if usual is None or form(cell) == usual or CODE.search(cell):
         return True
     return has_result and form(cell) == "a" and "a" in usual
 
@@ -44,37 +45,6 @@ def judge(labels: Row, identity: Identity, has_result: bool) -> str:
     return STUDENT
 
 
-def refusal(lines: list[int], identity: Identity, problem: str) -> ValueError:
-    """Situe des lignes, et les colonnes prises pour l'identité, sans rien en citer."""
-    *firsts, last = map(str, lines[:10])
-    place = f"lignes {', '.join(firsts)} et {last}" if firsts else f"ligne {last}"
-    if read := ", ".join(str(j + 1) for j in identity.columns):
-        problem += f"\nColonnes lues comme une identité : n° {read}. "
-        problem += "Supprimez celle qui n'en serait pas une."
-    return ValueError(f"{place} : {problem}")
-
-
-def check_repeats(students: Rows, table: Table, identity: Identity) -> None:
-    """Refuse, dans une promotion, deux fois un code, ou un nom sans code distinct."""
-    by_code: dict[tuple, int] = {}
-    by_name: dict[tuple, int] = {}
-    for line, row in students.items():
-        cohort, code = fold(row.get(table.cohort, "")), row.get(identity.code, "")
-        name = [fold(row.get(j, "")) for j in identity.columns if j != identity.code]
-        first = by_name.setdefault((cohort, *name), line) if any(name) else line
-        if CODE.search(code):
-            same_code = by_code.setdefault((cohort, fold(code)), line)
-            if same_code != line or CODE.search(students[first].get(identity.code, "")):
-                first = same_code
-        if first != line:
-            problem = (
-                "la même identité. Gardez une ligne par étudiant (une seule session). "
-                "Pour un redoublant, nommez la colonne des années dans COHORT ; pour "
-                "des homonymes, ajoutez une lettre à l'un des noms."
-            )
-            raise refusal([first, line], identity, problem)
-
-
 def find_students(
     table: Table, identity: Identity, has_results: bool
 ) -> tuple[Rows, dict[int, str]]:
@@ -96,6 +66,6 @@ def find_students(
             doubts[verdict].append(line)
     for reason, lines in doubts.items():
         remedy = "Supprimez une synthèse ; écrivez un étudiant comme les autres."
-        raise refusal(lines, identity, f"{reason}. {remedy}")
-    check_repeats(students, table, identity)
+        raise identity.refusal(lines, f"{reason}. {remedy}")
+    check_repeats(students, table.cohort, identity)
     return students, left_out

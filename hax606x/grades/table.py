@@ -4,19 +4,19 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
-from hax606x.grades.cells import Row, Rows, fold, meaning, missing_names, number
+from hax606x.grades import columns
+from hax606x.grades.cells import Row, Rows, fold, meaning, number
+from hax606x.grades.header import Header, find_header, header_at, line_pairs
 from hax606x.grades.text import read_text
 from hax606x.grades.workbooks import XLS, ZIP, Sheet, read_sheets
-
-TOP = range(1, 101)  # les lignes où l'on cherche l'en-tête
 
 
 @dataclass
 class Table:
-    """Les lignes sous l'en-tête, et la position des colonnes demandées."""
+    """Les lignes sous l'en-tête, puis les positions des colonnes demandées."""
 
     rows: Rows
-    names: dict[int, str]  # leur nom complet, par position
+    names: Row  # le nom complet de chaque colonne
     grades: list[int]
     outcome: int
     cohort: int = -1  # une position que nulle ligne ne remplit
@@ -25,54 +25,79 @@ class Table:
 def no_header(sheets: list[Sheet], settings: dict[str, str]) -> ValueError:
     """Dit quelles colonnes manquent, sans citer une ligne qui n'est pas l'en-tête."""
     names = list(settings)
-    rows = [sheet.rows.get(line, {}) for sheet in sheets for line in TOP]
-    best = min(rows, key=lambda row: len(missing_names(row, names)), default={})
+    attempts = [find_header(sheet.rows, names) for sheet in sheets or [Sheet()]]
+    best = min(attempts, key=lambda header: len(header.missing(names)))
+    cells = best.full_names()
+    found = {j for name in names for j in best.find(name)}
     # Une première cellule peut précéder des noms, et « Validé » en suivre un.
-    proofs = {fold(best[j]) for j in best if j > min(best) and not meaning(best[j])}
-    asked = set(map(fold, names))
-    offered = {fold(cell): cell for cell in best.values() if proofs & asked}
-    message = "colonne introuvable ; la ligne la plus proche d'un en-tête n'a pas :"
-    for name in missing_names(best, names):
+    is_header = any(j > min(cells) and not meaning(cells[j]) for j in found)
+    offered = {fold(cells[j]): cells[j] for j in cells if is_header and j not in found}
+    message = "colonne introuvable ; ce qui ressemble le plus à un en-tête n'a pas :"
+    for name in best.missing(names):
         message += f"\n- « {name} », dans {settings[name]}"
-        for nearest in get_close_matches(fold(name), offered.keys() - asked, 1, 0.5):
+        for nearest in get_close_matches(fold(name), offered, 1, 0.5):
             message += f" : le plus proche est « {offered[nearest]} »"
     return ValueError(
         f"{message}\nRecopiez les noms de l'en-tête (sans promotions, COHORT = None). "
-        "Il faut un étudiant par ligne. Si tout est juste, enregistrez en CSV UTF-8."
+        "Il faut un en-tête d'une ou deux lignes, puis un étudiant par ligne. "
+        "Si tout est juste, enregistrez en CSV UTF-8."
     )
 
 
-def locate(header: Row, line: int, name: str) -> int:
-    """La position d'un nom dans un en-tête qui le porte."""
-    first, *others = (j for j in header if fold(header[j]) == fold(name))
-    if others:
-        raise ValueError(f"ligne {line} : deux colonnes « {name} » ; renommez-en une")
-    return first
+def find_body(rows: Rows, header: Header, names: list[str]) -> Rows:
+    """Les lignes sous l'en-tête, sans ses répétitions."""
+
+    def layout(header: Header) -> list:
+        found = [header.find(name) for name in names]
+        split = [j for columns in found if len(columns) > 1 for j in columns]
+        return [found, [fold(header.full_name(j)) for j in split]]
+
+    body, end, first_grade = {}, header.lines[-1], header.find(names[0])[0]
+    for line, below in line_pairs(rows):
+        if line <= end:
+            continue
+        is_graded = number(rows[line].get(first_grade, "")) >= 0
+        if is_graded or not (again := header_at(rows, line, below, names)):
+            body[line] = rows[line]
+        elif layout(again) == layout(header):
+            end = again.lines[-1]
+        else:
+            remedy = "remettez les mêmes colonnes qu'en haut, dans le même ordre"
+            raise ValueError(f"ligne {line} : {remedy}")
+    return body
 
 
-def find_table(sheet: Sheet, settings: dict[str, str]) -> Table | None:
-    """Le tableau d'une feuille, sans les répétitions de son en-tête."""
+def find_table(
+    sheet: Sheet, settings: dict[str, str], has_results: bool
+) -> Table | None:
+    """Le tableau d'une feuille, si elle a toutes les colonnes demandées."""
     names, rows, copies = list(settings), sheet.rows, sheet.spread_merged()
-    start = next((i for i in TOP if not missing_names(rows.get(i, {}), names)), None)
-    if start is None:
+    header = find_header(rows, names)
+    if header.missing(names):
         return None
-    positions = [locate(rows[start], start, name) for name in names]
+    body = find_body(rows, header, names)
+    kinds: dict[str, columns.Kind] = {
+        "COLUMNS": columns.are_grades,
+        "OUTCOME": columns.are_results if has_results else columns.are_grades,
+        "COHORT": bool,
+    }
+    chosen = [
+        columns.locate(header, body, name, setting, kinds[setting])
+        for name, setting in settings.items()
+    ]
     n = list(settings.values()).count("COLUMNS")
     for line, j in copies:  # une note fusionnée n'est pas celle de l'étudiant suivant
-        is_heading = rows[line][j] == rows[start].get(j)
-        if line > start and (j in positions[: n + 1] or is_heading):
-            del rows[line][j]
-    body = {}
-    for line in sorted(line for line in rows if line > start and rows[line]):
-        row = rows[line]
-        if number(row.get(positions[0], "")) >= 0 or missing_names(row, names):
-            body[line] = row
-        elif [locate(row, line, name) for name in names] != positions:
-            raise ValueError(f"ligne {line} : remettez les colonnes dans le même ordre")
-    return Table(body, dict(zip(positions, names)), positions[:n], *positions[n:])
+        is_heading = rows[line][j] == rows[header.lines[0]].get(j)
+        if line in body and (j in chosen[: n + 1] or is_heading):
+            del body[line][j]
+    body = {line: row for line, row in body.items() if row}
+    columns.check_distinct(header, chosen)
+    columns.check_depth(header, body, chosen)
+    columns.check_final(header, body, chosen[n], kinds["OUTCOME"])
+    return Table(body, header.full_names(), chosen[:n], *chosen[n:])
 
 
-def read_table(path: Path, settings: dict[str, str]) -> Table:
+def read_table(path: Path, settings: dict[str, str], has_results: bool) -> Table:
     """Le seul tableau qui ait ces colonnes ; en dernier recours, un tableau masqué."""
     if not 0 < path.stat().st_size <= 20e6:
         raise ValueError("le fichier est vide, ou dépasse 20 Mo")
@@ -82,7 +107,8 @@ def read_table(path: Path, settings: dict[str, str]) -> Table:
             sheets = read_sheets(content, hidden)
         else:
             sheets = [] if hidden else [Sheet(read_text(content, list(settings)))]
-        tables = [table for sheet in sheets if (table := find_table(sheet, settings))]
+        found = [find_table(sheet, settings, has_results) for sheet in sheets]
+        tables = [table for table in found if table]
         if len(tables) > 1:
             raise ValueError(f"{len(tables)} feuilles ont ces colonnes : réunissez-les")
         if tables:

@@ -3,6 +3,8 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from hax606x.grades import read_grades
 
 CLEAN = """Nom;Analyse;Géométrie;Décision
@@ -21,6 +23,15 @@ def read(text, encoding="utf-8", **options):
         path = Path(folder, "notes.csv")
         path.write_bytes(text.encode(encoding))
         return read_grades(path, **NAMES | options)
+
+
+def on_scales(*scales):
+    """The students' two grades and a final one, each on its own scale."""
+    out_of_20 = np.column_stack([GRADES, [12, 8, 14, 1.5]])
+    lines = ["Nom;Numéro;Analyse;Géométrie;Décision"]
+    for i, grades in enumerate(out_of_20 * scales / 20):
+        lines.append(f"Élève {i};2200010{i};" + ";".join(f"{g:g}" for g in grades))
+    return "\n".join(lines)
 
 
 def with_column(text, *cells):

@@ -188,6 +188,6 @@ def test_broken_and_oversized_files(tmp_path):
 def test_git_ignores_a_users_data(tmp_path):
     shutil.copy(ROOT / ".gitignore", tmp_path)
     subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
-    private = ["data/m1.xlsx", "data/2020/notes.csv", "rendu/copy.ipynb"]
+    private = ["data/m1.xlsx", "data/perso/notes.csv", "rendu/copy.ipynb"]
     command = ["git", "check-ignore", "data/notes.csv", *private]
     assert subprocess.check_output(command, cwd=tmp_path, text=True).split() == private

@@ -2,17 +2,7 @@
 
 import numpy as np
 import pytest
-from grade_samples import CLEAN, read
-
-OUT_OF_20 = np.array([[11.5, 13, 12], [7.25, 9, 8], [16, 10.75, 14], [9, 8.5, 1.5]])
-
-
-def on_scales(*scales):
-    """Two grades and a final one, each on its scale. Students 1 and 3 pass."""
-    lines = ["Nom;Numéro;Analyse;Géométrie;Décision"]
-    for i, grades in enumerate(OUT_OF_20 * scales / 20):
-        lines.append(f"Élève {i};2200010{i};" + ";".join(f"{g:g}" for g in grades))
-    return "\n".join(lines)
+from grade_samples import CLEAN, on_scales, read
 
 
 def test_summary_of_results():

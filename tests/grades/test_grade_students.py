@@ -23,6 +23,7 @@ DATED = with_column(NAMELESS, *YEARS)
         (NUMBERED + ";Coeff.;2;1;3", "synthèse"),
         (DATED + "Écart-type;3,8;2;0", "synthèse"),
         (FINALS + "Élève F;ABI;10;10", "absence"),
+        (FINALS + "Élève F;;;Césure", "absence"),
     ],
 )
 def test_rows_left_out(text, reason):
@@ -67,6 +68,10 @@ def test_formulas_filled_far_below_the_students():
         TWO_NAMES + "Alfa;Élève F;12;9;10",
         NUMBERED + "22000105;Élève A;12;9;10",
         FINALS + "Moy Echo;12;9;10",
+        FINALS + "Élève B-Cc;12;9;10",
+        FINALS.replace("Élève B", "Aa (Bb)") + "Aa (Cc);12;9;10",
+        FINALS.replace("Élève B", "Aa - Bb") + "Aa - Cc;12;9;10",
+        NUMBERED + "22000105;Élève A (bis);12;9;10",
         FINALS + "Coeffe;0;0;0",
         FINALS.replace("Élève C", "Élève F;20;20;20\nÉlève C"),
         NAMELESS + "9;8,5;9,99",
@@ -82,6 +87,23 @@ def test_a_result_makes_a_student_of_a_partial_identity():
     assert len(read(with_column(CLEAN, *NUMBERS) + ";Élève F;12;9;ADM").y) == 5
 
 
+@pytest.mark.parametrize(
+    "odd", ["0BVF2A0000X", "0dghjk00ab3", "1234567890 K", 22000104]
+)
+def test_codes_may_come_in_several_formats(odd):
+    codes = ["INE", "830354086AB", "830354087CD", "830354088EF", odd]
+    assert_clean(read(with_column(FINALS, *codes), pass_mark=10))
+    assert_clean(read(with_column(NAMELESS, *codes), pass_mark=10))
+    resit = with_column(FINALS, *codes) + f"{odd};Autre graphie;11;12;11"
+    with pytest.raises(ValueError, match="lignes 5 et 6 : la même identité"):
+        read(resit, pass_mark=10)
+
+
+def test_a_student_with_no_grade_is_left_out_whatever_the_result():
+    text = CLEAN.replace("\n", ";\n").replace("Élève B", "Ff;;;Césure;Erasmus\nÉlève B")
+    assert_clean(read(text), left_out=[3])
+
+
 def test_remarks_are_not_titles():
     remarks = ["Avis", "Moyenne", "Moyenne insuffisante", "Bien", "À revoir"]
     lines = map(";".join, zip(FINALS.splitlines(), remarks))
@@ -93,6 +115,16 @@ def test_remarks_are_not_titles():
     [
         FINALS + "ELEVE B;11;12;11",
         FINALS + "Élève B;11;;11",
+        FINALS + "Élève B (rattrapage);11;12;11",
+        FINALS + "Élève B rattrapage;11;12;11",
+        FINALS + "Élève B [bis];11;12;11",
+        FINALS + "Élève B - juin;11;12;11",
+        FINALS + "Élève B*;11;12;11",
+        FINALS.replace("Élève B", "Élève B (janvier)") + "Élève B;11;12;11",
+        FINALS.replace("Élève B", "Bb (session 1)") + "Bb (session 2);11;12;11",
+        FINALS.replace("Élève B", "Bb - Cc") + "Bb - Cc (bis);11;12;11",
+        TWO_NAMES + "Bravo (rattr.);Élève B;11;12;11",
+        with_column(NAMELESS, *NUMBERS) + "22000102 (bis);11;12;11",
         NUMBERED + "22000102;Autre graphie;11;12;11",
         with_column(TWO_NAMES, *NUMBERS) + ";Bravo;Élève B;11;12;11",
         with_column(FINALS, "Rang", 1, 2, 3, 4) + "5;Élève B;11;12;11",

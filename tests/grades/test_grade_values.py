@@ -36,6 +36,10 @@ def test_na_is_missing_among_yes_and_no():
     assert_clean(read(text + "Élève F;9;9;NA"), left_out=[6])
 
 
+def test_digits_and_words_may_share_a_column_of_results():
+    assert_clean(read(CLEAN.replace("ADM", "1", 1).replace("AJ", "0", 1)))
+
+
 def test_defaulting_is_failing_in_place_of_a_final_grade():
     assert_clean(read(FINALS.replace("9,99", "DEF"), pass_mark=10))
 
@@ -94,7 +98,10 @@ def test_two_cohorts_on_two_scales(cohort, max_grade):
         (FINALS, {}, "PASS_MARK = 10"),
         (FINALS, {"pass_mark": 15}, "un admis et un ajourné .*PASS_MARK"),
         (CLEAN, {"pass_mark": "10"}, "PASS_MARK = '10' : .* sans guillemets"),
+        (CLEAN, {"pass_mark": "20/10"}, "PASS_MARK = '20/10'"),
         (CLEAN, {"max_grade": 0}, "MAX_GRADE = 0"),
+        (CLEAN, {"max_grade": [20]}, r"MAX_GRADE = \[20\] : .* comme \[20, 20\]"),
+        (CLEAN, {"max_grade": [20, "10"]}, "MAX_GRADE .* sans guillemets"),
         (CLEAN, {"columns": [1, 2]}, "COLUMNS contient 1"),
         (CLEAN, {"columns": []}, "COLUMNS doit nommer"),
         (CLEAN, {"outcome": "analyse"}, "en double, dans COLUMNS puis OUTCOME"),
