@@ -37,8 +37,9 @@ def locate(header: Header, body: Rows, name: str, setting: str, kind: Kind) -> i
     suitable = of_kind(kind, found, body)
     if len(suitable) == 1:
         return suitable[0]
-    # Au-dessus d'autre chose que des notes, un sous-titre pourrait être un étudiant.
-    offered = suitable or of_kind(are_grades, found, body)
+    # Sans notes ni résultats en dessous, un sous-titre pourrait être un étudiant.
+    other_kind = of_kind(are_grades, found, body) or of_kind(are_results, found, body)
+    offered = suitable or other_kind
     choice = " ou ".join(f"« {header.full_name(j)} »" for j in offered)
     raise ValueError(
         f"{place} : « {name} » désigne plusieurs colonnes ; dans {setting}, écrivez "

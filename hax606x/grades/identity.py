@@ -40,7 +40,9 @@ def form(cell: str) -> str:
     """L'allure d'une cellule : « a » pour tout nom, « a9 » pour Q1, « 9 » pour 2021."""
     if "@" in cell:
         return "@"
-    return DIGITS.sub("9", WORDS.sub("a", cell)) if DIGITS.search(cell) else "a"
+    if not DIGITS.search(cell):
+        return "a"
+    return " ".join(DIGITS.sub("9", WORDS.sub("a", cell)).split())
 
 
 def mostly(answers: list) -> bool:

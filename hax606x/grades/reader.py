@@ -49,7 +49,7 @@ def make_history(
     if final:
         mark, scale = final
         outcome = read(results, scale, marks.FINAL_REMEDIES)
-        pass_mark = scales.threshold(mark, scale, outcome.scale)
+        pass_mark = scales.threshold(mark, scale, outcome.scale, outcome.grades)
         if len(identity.columns) < 2:
             marks.check_edges(lines, [*readings, outcome])
         y = np.where(np.isnan(outcome.grades), np.nan, outcome.grades >= pass_mark)
@@ -61,7 +61,7 @@ def make_history(
     kept = ~np.isnan(X).any(axis=1) & ~np.isnan(y)
     if len(set(y[kept])) < 2:
         problem = "il faut au moins un admis et un ajourné qui aient toutes leurs notes"
-        remedy = f" ; sinon, {scales.STATE_PASS_MARK}" if final else ""
+        remedy = f", puis {scales.STATE_PASS_MARK}" if final else ""
         raise ValueError(f"{problem} : vérifiez COLUMNS et OUTCOME{remedy}")
     left_out |= dict.fromkeys(compress(lines, ~kept), "absence ou case vide")
     cohorts = None

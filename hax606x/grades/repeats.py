@@ -34,14 +34,15 @@ def check_repeats(students: Rows, cohort: int, identity: Identity) -> None:
 
     names = {line: name_of(row, identity) for line, row in students.items()}
     codes = {line: code_of(row, identity) for line, row in students.items()}
-    first_by_name = {key(line, names[line]): line for line in reversed(students)}
+    keys = {line: key(line, name) for line, name in names.items()}
+    first_by_name = {keys[line]: line for line in reversed(students)}
     first_by_code: dict[tuple, int] = {}
     for line, name in names.items():
-        other = line
-        if any(name):
-            # « Aa (bis) » répète « Aa », mais « Aa (Bb) » ne répète pas « Aa (Cc) ».
-            bare = [LAST_REMARK.sub("", cell) for cell in name]
-            other = first_by_name.get(key(line, bare), first_by_name[key(line, name)])
+        other = first_by_name[keys[line]] if any(name) else line
+        # « Aa (bis) » répète « Aa », mais « Aa (Bb) » ne répète pas « Aa (Cc) ».
+        bare = [LAST_REMARK.sub("", cell) for cell in name]
+        if bare != name:
+            other = first_by_name.get(key(line, bare), other)
         if code := codes[line]:
             same_code = first_by_code.setdefault(key(line, [code]), line)
             if same_code != line or codes[other]:

@@ -69,11 +69,13 @@ def final_scale(pass_mark: Any, max_grade: Any) -> tuple[float, Scale]:
     raise ValueError(f"PASS_MARK = {pass_mark!r} : {remedy}")
 
 
-def threshold(mark: float, stated: Scale, found: Scale) -> float:
-    """Le seuil sur le barème `found`. Un nombre seul a pu rester pensé sur 20."""
+def threshold(mark: float, stated: Scale, found: Scale, grades: np.ndarray) -> float:
+    """Le seuil sur le barème `found`. Un nombre seul doit y être vraisemblable."""
     if stated.is_own:
         return round(mark * found.out_of / stated.out_of, 9)
-    if abs(mark - 10) < abs(mark - found.out_of / 2):
+    is_out_of_20 = abs(mark - 10) < abs(mark - found.out_of / 2)
+    is_quotient = mark < 1 and np.any(grades > 2)  # 10/20 tapé sans guillemets
+    if is_out_of_20 or is_quotient:
         problem = f"PASS_MARK = {mark:g} serait un seuil sur {found.out_of:g}"
         raise ValueError(f"{problem} ; {STATE_PASS_MARK}")
     return mark

@@ -42,6 +42,13 @@ def test_a_total_out_of_100_never_keeps_the_pass_mark_at_10(options):
     assert_clean(read(text, pass_mark="50/100", **options))
 
 
+def test_a_fraction_typed_without_its_quotes():
+    text = FINALS.replace("9,99", "0", 1)
+    with pytest.raises(ValueError, match=r'PASS_MARK = 0.5 .* guillemets .* "10/20"'):
+        read(text, pass_mark=10 / 20)
+    assert_clean(read(text, pass_mark="10/20"))
+
+
 def test_one_scale_for_the_whole_file():
     history = read(on_scales(100, 100, 100), max_grade=100, pass_mark=50)
     assert history.y.tolist() == [1, 0, 1, 0]

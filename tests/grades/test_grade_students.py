@@ -104,6 +104,11 @@ def test_a_student_with_no_grade_is_left_out_whatever_the_result():
     assert_clean(read(text), left_out=[3])
 
 
+def test_any_space_gives_a_name_the_same_form():
+    text = with_column(NAMELESS, "Nom", "Élève 1", "Élève\u00a02", "Élève 3", "Élève 4")
+    assert_clean(read(text, pass_mark=10))
+
+
 def test_remarks_are_not_titles():
     remarks = ["Avis", "Moyenne", "Moyenne insuffisante", "Bien", "À revoir"]
     lines = map(";".join, zip(FINALS.splitlines(), remarks))
