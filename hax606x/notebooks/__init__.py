@@ -1,1 +1,1 @@
-"""Lire, exécuter et écrire les notebooks : init, rendu, html et sync."""
+"""Lire, exécuter et écrire les notebooks : rendu, html et sync."""

@@ -1,11 +1,57 @@
-"""Trouve l'examen à rendre parmi les fichiers de l'étudiant."""
+"""Trouve l'examen à rendre parmi les fichiers de l'étudiant, ou demande lequel."""
 
 import os
 import re
+import shlex
+import shutil
+import subprocess
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from nbformat import NotebookNode, v4
+
+from hax606x.notebooks import signature
+from hax606x.notebooks.files import digest, read
 from hax606x.notebooks.signature import letters
+
+SET_ASIDE = "ancienne_copie_"
+
+
+def fingerprint(notebook: NotebookNode) -> str:
+    """Empreinte du texte : ouvrir, relancer et enregistrer ne la changent pas."""
+    return digest(repr([(cell.cell_type, cell.source) for cell in notebook.cells]))
+
+
+def stamp(copy: NotebookNode, name: str, source_saved: float | None) -> None:
+    """Marque un rendu. Sans source qui lui survive, il reste un examen à lui seul."""
+    copy.metadata.handed_in = {
+        "name": name,
+        "text": fingerprint(copy) if source_saved else "",
+        "source_saved": source_saved,
+    }
+
+
+class Exam:
+    """Un fichier de l'examen : de qui il est, et de quand date son travail."""
+
+    def __init__(self, path: Path) -> None:
+        try:
+            notebook = read(path)
+        except ValueError:  # abîmé, il est peut-être quand même le bon
+            notebook = v4.new_notebook()
+        self.path = path
+        self.saved = path.stat().st_mtime
+        self.owner = signature.owner(notebook)
+        self.is_set_aside = path.name.startswith(SET_ASIDE)
+        self.is_untouched_copy = False
+        mark = notebook.metadata.get("handed_in", {})
+        # Avant la version 4, la marque ne disait pas si le rendu a été retouché.
+        self.is_unknown_copy = not isinstance(mark, dict)
+        if not self.is_unknown_copy and mark.get("text") == fingerprint(notebook):
+            self.is_untouched_copy = self.is_set_aside or mark["name"] == path.name
+        if self.is_untouched_copy:
+            self.saved = mark["source_saved"]
 
 
 def notebooks_below(top: Path) -> Iterator[Path]:
@@ -15,37 +61,88 @@ def notebooks_below(top: Path) -> Iterator[Path]:
         if "pyvenv.cfg" in names:
             subfolders.clear()
         for name in names:
-            if name.endswith(".ipynb") and not name.startswith("."):
-                yield Path(folder, name)
+            path = Path(folder, name)
+            if name.endswith(".ipynb") and not name.startswith(".") and path.is_file():
+                yield path
 
 
-def is_exam(path: Path, output_dir: Path) -> bool:
-    """Un examen a son nom ou sa ligne PRENOM ; un rendu resté en place est exclu."""
-    content = path.read_bytes()
-    folder = path.parent.resolve()
-    in_place = folder.name == "rendu" or folder == output_dir.resolve()
-    if in_place and b'"handed_in":' in content:
-        return False
-    has_name_line = re.search(rb'("|\\n)PRENOM *=', content)
-    return bool(has_name_line) or path.name.lower().startswith("tp_final")
+def exams_below(top: Path, after: float = -1) -> Iterator[Exam]:
+    """Un examen se reconnaît à son nom de fichier, ou à sa ligne PRENOM."""
+    for path in notebooks_below(top):
+        if path.stat().st_mtime <= after or not os.access(path, os.R_OK):
+            continue
+        has_name_line = re.search(rb'("|\\n)PRENOM *=', path.read_bytes())
+        if has_name_line or path.name.lower().startswith("tp_final"):
+            yield Exam(path)
 
 
-def find_exam(top: Path, target: Path) -> Path:
-    """Le seul examen, ou le dernier enregistré s'il porte le même nom que `target`."""
-    paths = filter(Path.is_file, notebooks_below(top))
-    exams = [path for path in paths if is_exam(path, target.parent)]
+def age(saved: float) -> str:
+    """Le temps écoulé depuis un enregistrement, et sa date."""
+    seconds = max(0, int(time.time() - saved))
+    units = {"j": 86400, "h": 3600, "min": 60}
+    unit = next((unit for unit in units if seconds >= 2 * units[unit]), "s")
+    date = time.strftime("%d/%m, %H:%M:%S", time.localtime(saved))
+    return f"il y a {seconds // units.get(unit, 1)} {unit} ({date})"
+
+
+def option(path: Path) -> str:
+    """L'option qui désigne ce fichier, à coller dans un terminal."""
+    expanded = os.name != "nt" and re.search(r'[$`!"\\]', str(path))
+    return "--notebook " + (shlex.quote(str(path)) if expanded else f'"{path}"')
+
+
+def question(exams: list[Exam]) -> str:
+    """Demande lequel de ces examens rendre."""
+    lines = ["lequel rendre ? Ajoutez à la commande le --notebook qui convient."]
+    for exam in sorted(exams, key=lambda exam: -exam.saved):
+        unsigned = ", sans votre nom" if exam.owner in ("", signature.NOBODY) else ""
+        lines += [f"Enregistré {age(exam.saved)}{unsigned} :", f"  {option(exam.path)}"]
+    return "\n  ".join(lines)
+
+
+def refuse_if_stashed(path: Path) -> None:
+    """Après « git stash », le fichier d'un clone est redevenu celui du projet."""
+    if not shutil.which("git"):
+        return
+    log = ["git", "log", "-g", "--first-parent", "--format=%gd", "stash", "--"]
+    found = subprocess.run([*log, path.name], cwd=path.parent, capture_output=True)
+    if stashes := found.stdout.decode().split():
+        raise ValueError(
+            "git stash a mis de côté votre version de l'examen. Retrouvez-la ainsi, "
+            f'puis recommencez :\n  git worktree add mon-travail "{stashes[0]}"\n'
+            f"Ou, pour rendre celle qui ne porte pas votre nom :\n  {option(path)}"
+        )
+
+
+def find_exam(top: Path, first_name: str, last_name: str) -> Path:
+    """Le seul examen, ou le dernier enregistré si son nom de fichier est le bon."""
+    student = letters(first_name + last_name)
+    file_name = letters(signature.file_name(first_name, last_name))
+    here = sorted(exams_below(top), key=lambda exam: -exam.saved)
+    exams = [exam for exam in here if not exam.is_untouched_copy]
     if not exams:
         raise ValueError(
             "aucun examen dans ce dossier ni en dessous : placez-vous dans celui "
             "des notebooks, ou ajoutez --notebook FICHIER"
         )
-    last_save = max(path.stat().st_mtime for path in exams)
-    latest, *tied = (path for path in exams if path.stat().st_mtime == last_save)
-    if len(exams) == 1 or (letters(latest.name) == letters(target.name) and not tied):
-        return latest
-    exams.sort(key=os.path.getmtime, reverse=True)
-    choices = "".join(f'\n  --notebook "{path}"' for path in exams)
-    raise ValueError(
-        "lequel rendre ? Ajoutez l'un de ces choix, du plus récent au plus ancien :"
-        + choices
-    )
+
+    latest, *others = exams
+    if letters(latest.path.name) == file_name and not latest.is_unknown_copy:
+        others = [exam for exam in others if exam.saved == latest.saved]
+    rivals = [exam for exam in others if not exam.is_set_aside]
+
+    # Un travail plus récent : ailleurs dans JupyterLab, ou resté dans un rendu.
+    around = here
+    if root := os.environ.get("JUPYTER_SERVER_ROOT"):
+        around = [*here, *exams_below(Path(root), after=latest.saved)]
+    for exam in {exam.path.resolve(): exam for exam in around}.values():
+        is_named = letters(exam.path.name) == file_name
+        is_theirs = is_named or exam.owner in (student, latest.owner)
+        if is_theirs and exam.saved > latest.saved:
+            rivals.append(exam)
+
+    if rivals:
+        raise ValueError(question([latest, *rivals]))
+    if latest.owner == signature.NOBODY:
+        refuse_if_stashed(latest.path)
+    return latest.path

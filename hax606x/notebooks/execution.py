@@ -13,7 +13,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
-from hax606x.notebooks.files import question_at
+from hax606x.notebooks.files import question_at, scratch_folder
 
 CELL_TIMEOUT = 120  # secondes
 Progress = Callable[[str], object]
@@ -52,9 +52,9 @@ def kernel(
         **options,
     )
     with ExitStack() as stack:
-        profile = stack.enter_context(tempfile.TemporaryDirectory())
+        profile = stack.enter_context(scratch_folder())
         log = stack.enter_context(tempfile.TemporaryFile("w+", errors="replace"))
-        neutral = {"IPYTHONDIR": profile, "PYTHONSTARTUP": "", "MPLBACKEND": ""}
+        neutral = {"IPYTHONDIR": str(profile), "PYTHONSTARTUP": "", "MPLBACKEND": ""}
         start = client.setup_kernel(
             cleanup_kc=True, cwd=str(folder), env=os.environ | neutral, stderr=log
         )

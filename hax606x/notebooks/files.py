@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,6 +27,16 @@ def read(path: Path) -> NotebookNode:
         return nbformat.v4.to_notebook(json.loads(content))
     except (ValueError, AttributeError, TypeError):
         raise ValueError(f"{path} est abîmé : ce n'est plus un notebook") from None
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Un dossier vide. Windows peut refuser de l'effacer, si un noyau le tient."""
+    folder = Path(tempfile.mkdtemp())
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager

@@ -3,21 +3,20 @@
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from urllib.parse import quote
 
 from nbconvert import HTMLExporter
-from nbformat import NotebookNode
 from traitlets.config import Config
 
 from hax606x.notebooks.console import report, say
 from hax606x.notebooks.execution import errors, run
 from hax606x.notebooks.files import question_at, read, whole
-from hax606x.notebooks.portable import clean_copy, embed_images, local_paths, mask
+from hax606x.notebooks.links import embed_images, inline_attachments
+from hax606x.notebooks.portable import clean_copy, local_paths, mask
 from hax606x.notebooks.problems import lost_figures
 
 HIDDEN = {
     "enabled": True,
-    "remove_cell_tags": ["setup", "instructions", "check-function"],
+    "remove_cell_tags": ["setup", "instructions", "check-function", "check-progress"],
     "remove_input_tags": ["plot"],
 }
 # Sur le papier, une ligne de code trop longue passe à la ligne.
@@ -29,18 +28,6 @@ TEMPLATE = """{% extends "lab/index.html.j2" %}
 {% endblock html_head_css %}"""
 
 
-def inline_attachments(cell: NotebookNode) -> None:
-    """Met chaque image jointe dans le texte : nbconvert oublie celles des <img>."""
-    attached = cell.pop("attachments", {})
-    for name in sorted(attached, key=len, reverse=True):
-        for kind, content in attached[name].items():
-            image = f"data:{kind};base64,{content}"
-            for address in (f"attachment:{name}", f"attachment:{quote(name)}"):
-                cell.source = cell.source.replace(address, image)
-    # Sur une image jointe qui manque, nbconvert renoncerait à toute la page.
-    cell.source = cell.source.replace("](attachment:", "](")
-
-
 def write_page(source: Path, target: Path) -> list[str]:
     """Réexécute `source`, l'exporte, et liste ce qui manque à la page."""
     notebook = clean_copy(read(source))
@@ -48,7 +35,7 @@ def write_page(source: Path, target: Path) -> list[str]:
     local = local_paths(source.parent)
     problems = []
     for index, cell in enumerate(notebook.cells):
-        missing = embed_images(cell, source.parent)
+        missing = embed_images(cell, [source.parent])
         for text in [*errors(cell), *missing, *lost_figures(cell)]:
             problems.append(f"{question_at(notebook, index)} : {text}")
         inline_attachments(cell)

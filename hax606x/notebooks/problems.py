@@ -49,6 +49,16 @@ def lost_figures(cell: NotebookNode) -> Iterator[str]:
             yield "un widget ou une figure interactive ne s'affichera pas"
 
 
+def unread_files(cell: NotebookNode) -> Iterator[str]:
+    """Explique l'échec d'une lecture qui, chez l'étudiant, réussit."""
+    for output in cell.get("outputs", []):
+        if output.get("ename") == "FileNotFoundError":
+            yield (
+                "le correcteur n'aura que le notebook, sans les fichiers voisins : "
+                "mettez leur contenu dans une cellule"
+            )
+
+
 def is_added(cell: NotebookNode) -> bool:
     """Vrai d'une cellule de l'étudiant : ni étiquetée, ni vide, ni énoncé."""
     starts = ("#", TASK) if cell.cell_type == "markdown" else ()

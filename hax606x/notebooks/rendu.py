@@ -1,6 +1,6 @@
 """Du notebook d'un étudiant au fichier à déposer sur Moodle."""
 
-import tempfile
+import sys
 from argparse import Namespace
 from itertools import count
 from pathlib import Path
@@ -8,46 +8,57 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from hax606x.notebooks import copies, files, portable, signature
-from hax606x.notebooks.console import report, say
+from hax606x.notebooks import copies, signature
+from hax606x.notebooks.console import say
 from hax606x.notebooks.execution import Progress, Stuck, errors, run
-from hax606x.notebooks.files import question_at, tags, whole
-from hax606x.notebooks.portable import embed_images, local_paths, mask
-from hax606x.notebooks.problems import blanks, foreign_imports, lost_figures
+from hax606x.notebooks.files import question_at, read, scratch_folder, tags, whole
+from hax606x.notebooks.links import embed_images
+from hax606x.notebooks.portable import clean_copy, local_paths, mask
+from hax606x.notebooks.problems import (
+    blanks,
+    foreign_imports,
+    lost_figures,
+    unread_files,
+)
 
 # Le correcteur n'a pas ces modules : les importer doit échouer ici aussi.
 HIDE_PROJECT = "__import__('sys').modules.update(hax606x=None, helpers=None)"
+DISABLED = "disabled"  # l'étiquette d'une cellule de code devenue texte brut
 
 
-def run_alone(notebook: NotebookNode, progress: Progress) -> list[str]:
+def run_alone(notebook: NotebookNode, folder: Path, progress: Progress) -> list[str]:
     """Exécute dans un dossier vide. Une cellule qui bloque devient du texte brut."""
-    try:
-        with tempfile.TemporaryDirectory() as empty:
+    with scratch_folder() as empty:
+        try:
             run(
                 notebook,
-                Path(empty),
+                empty,
                 progress,
                 skip_cells_with_tag="",
                 extra_arguments=[f"--IPKernelApp.exec_lines={HIDE_PROJECT}"],
             )
-    except Stuck as stuck:
-        problem = f"{stuck} ; elle est désactivée dans la copie"
-        progress(problem)
-        source = notebook.cells[stuck.index].source
-        notebook.cells[stuck.index] = nbformat.v4.new_raw_cell(source)
-        return [problem, *run_alone(notebook, progress)]
-    return []
+        except Stuck as stuck:
+            problem = f"{stuck} ; elle est désactivée dans la copie"
+            progress(problem)
+            cell = notebook.cells[stuck.index]
+            raw = nbformat.v4.new_raw_cell(cell.source)
+            raw.metadata.tags = sorted(tags(cell) | {DISABLED})
+            notebook.cells[stuck.index] = raw
+            return [problem, *run_alone(notebook, folder, progress)]
+        # Une image que le notebook vient d'écrire passe avant celle de `folder`.
+        return review(notebook, [empty, folder])
 
 
-def prepare(notebook: NotebookNode, folder: Path, progress: Progress) -> list[str]:
-    """Fait d'un notebook de `folder` la copie du correcteur, et liste ses problèmes."""
-    problems = run_alone(notebook, progress)
-    local = local_paths(folder)
+def review(notebook: NotebookNode, folders: list[Path]) -> list[str]:
+    """Détache de `folders` un notebook exécuté, et liste ses problèmes."""
+    problems = []
+    local = local_paths(*folders)
     for index, cell in enumerate(notebook.cells):
         found = [
             *errors(cell),
+            *unread_files(cell),
             *blanks(notebook.cells, index),
-            *embed_images(cell, folder),
+            *embed_images(cell, folders),
             *foreign_imports(cell),
             *lost_figures(cell),
         ]
@@ -55,16 +66,25 @@ def prepare(notebook: NotebookNode, folder: Path, progress: Progress) -> list[st
             found.append(f"le chemin {path[0]} n'existe pas chez le correcteur")
         problems += [f"{question_at(notebook, index)} : {text}" for text in found]
         mask(cell.get("outputs"), local)
+    return problems
+
+
+def prepare(notebook: NotebookNode, folder: Path, progress: Progress) -> list[str]:
+    """Fait d'un notebook de `folder` la copie du correcteur, et liste ses problèmes."""
+    for index, cell in enumerate(notebook.cells):
+        if cell.cell_type == "raw" and DISABLED in tags(cell):  # un rendu retouché
+            notebook.cells[index] = nbformat.v4.new_code_cell(cell.source)
+            notebook.cells[index].metadata.tags = sorted(tags(cell) - {DISABLED})
+    problems = run_alone(notebook, folder, progress)
     for cell in notebook.cells:
         if problems and cell.cell_type == "code":  # Run All continuera après une erreur
             cell.metadata.tags = sorted(tags(cell) | {"raises-exception"})
-    notebook.metadata.handed_in = True
     return list(dict.fromkeys(problems))
 
 
 def save(notebook: NotebookNode, target: Path) -> Path | None:
     """Écrit la copie, et renvoie le nom sous lequel la précédente est gardée."""
-    names = (target.with_name(f"ancienne_copie_{n}.ipynb") for n in count(1))
+    names = (target.with_name(f"{copies.SET_ASIDE}{n}.ipynb") for n in count(1))
     with whole(target) as draft:
         nbformat.write(notebook, draft)
         if target.exists():
@@ -72,25 +92,52 @@ def save(notebook: NotebookNode, target: Path) -> Path | None:
     return None
 
 
+def has_changed(source: Path, original: NotebookNode) -> bool:
+    """Vrai si un enregistrement, automatique ou non, a changé le texte de `source`."""
+    try:
+        return copies.fingerprint(read(source)) != copies.fingerprint(original)
+    except ValueError:  # déplacé, ou en cours d'écriture
+        return True
+
+
 def main(args: Namespace) -> None:
     """Écrit le fichier à déposer sur Moodle, à partir de votre notebook d'examen."""
     if args.suite:
         raise ValueError('un nom de plusieurs mots va entre guillemets : "Aa" "de Bb"')
-    target = args.output_dir / signature.file_name(args.prenom, args.nom)
-    source = args.notebook or copies.find_exam(Path(), target)
-    print(f"Fichier lu, tel qu'enregistré : {source}")
-    notebook = portable.clean_copy(files.read(source))
-    signature.check_file_name(source, args.prenom, args.nom)
-    old_seed, seed = signature.sign(notebook, args.prenom, args.nom)
-    if target.exists() and target.samefile(source):
+    names = args.prenom, args.nom
+    target = args.output_dir.resolve() / signature.file_name(*names)
+    source = (args.notebook or copies.find_exam(Path.cwd(), *names)).absolute()
+    original = read(source)
+    saved = source.stat().st_mtime
+    notebook = clean_copy(original)
+    signature.check_file_name(source, *names)
+    changes = signature.sign(notebook, *names)
+
+    in_place = target.exists() and target.samefile(source)
+    is_copy = "handed_in" in original.metadata or target.parent.name == "rendu"
+    if in_place and not is_copy:
         raise ValueError(f"le rendu remplacerait {source} : changez de --output-dir")
     if target.exists() and not args.force:
         raise ValueError(f"{target} existe : avec --force, il sera mis de côté")
+
+    print(f"Exécution de {source}", flush=True)
     problems = prepare(notebook, source.parent, say)
+    if has_changed(source, original):
+        late = "le notebook a été modifié depuis sa lecture : relancez avec --force"
+        if in_place:  # la copie prendrait la place d'un travail plus récent
+            raise ValueError(late)
+        problems.append(late)
+    copies.stamp(notebook, target.name, None if in_place else saved)
     if earlier := save(notebook, target):
-        print(f"La copie précédente, avec vos retouches éventuelles : {earlier}")
-    if seed != old_seed:
-        print(f"Votre nom change la graine, de {old_seed} à {seed} :", end=" ")
-        print("relisez dans la copie les réponses qui en dépendent.")
-    print(f"À déposer sur Moodle : {target}", flush=True)
-    report("La copie est écrite, mais il reste à corriger :", problems)
+        changes.append(f"La copie précédente, avec ses retouches : {earlier}")
+
+    for change in changes:
+        print(change, flush=True)
+    if problems:
+        title = "La copie est écrite, mais il reste à corriger, dans votre notebook :"
+        print(title, *problems, sep="\n  ", file=sys.stderr, flush=True)
+    print(f"Notebook lu : {source}")
+    print(f"Enregistré {copies.age(saved)} : rien de plus récent n'est dans la copie.")
+    print(f"À déposer sur Moodle : {target}")
+    if problems:
+        sys.exit(1)

@@ -13,6 +13,7 @@ from hax606x.notebooks.files import EXAM
 
 STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
 NAME_LINE = re.compile(rf"(?m)^(PRENOM|NOM)( *= *)({STRING})")
+NOBODY = "prenomnom"  # les lettres de PRENOM et NOM, tant qu'ils restent à remplir
 
 
 def letters(text: str) -> str:
@@ -35,7 +36,7 @@ def file_name(first_name: str, last_name: str) -> str:
 def check_file_name(source: Path, first_name: str, last_name: str) -> None:
     """Refuse un fichier nommé pour quelqu'un d'autre. « -Copy1 » n'est pas un nom."""
     named = re.fullmatch("(?i)tp_final_HAX606X_(.+_.+)", source.stem)
-    allowed = rf"(prenomnom.*|{letters(first_name + last_name)}(copy|copie|v)?\d*)"
+    allowed = rf"({NOBODY}.*|{letters(first_name + last_name)}(copy|copie|v)?\d*)"
     if named and not re.fullmatch(allowed, letters(named[1])):
         raise ValueError(
             f"{source} porte un autre nom que le vôtre. S'il est à vous, renommez-le "
@@ -43,13 +44,20 @@ def check_file_name(source: Path, first_name: str, last_name: str) -> None:
         )
 
 
+def owner(notebook: NotebookNode) -> str:
+    """Les lettres de PRENOM puis de NOM."""
+    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    names = {variable: name for variable, _, name in NAME_LINE.findall(code)}
+    return letters(names.get("PRENOM", "") + names.get("NOM", ""))
+
+
 def seed(names: dict[str, str]) -> int:
     """La graine du sujet : la longueur du prénom et du nom, sans les espaces."""
     return len("".join(unicodedata.normalize("NFC", "".join(names.values())).split()))
 
 
-def sign(notebook: NotebookNode, first_name: str, last_name: str) -> tuple[int, int]:
-    """Remplit PRENOM et NOM s'ils restent à remplir ; donne la graine avant, après."""
+def sign(notebook: NotebookNode, first_name: str, last_name: str) -> list[str]:
+    """Remplit PRENOM et NOM s'ils restent à remplir, et dit ce qui a changé."""
     given = {"PRENOM": first_name, "NOM": last_name}
     before, after = {}, {}
 
@@ -75,4 +83,15 @@ def sign(notebook: NotebookNode, first_name: str, last_name: str) -> tuple[int, 
             cell.source = NAME_LINE.sub(fill, cell.source)
     if before.keys() != given.keys():
         raise ValueError('il faut une ligne PRENOM = "..." et une ligne NOM = "..."')
-    return seed(before), seed(after)
+    changes = [
+        f"Votre notebook dit encore {variable} = « {before[variable]} » : "
+        f"la copie dit « {after[variable]} »."
+        for variable in given
+        if before[variable] != after[variable]
+    ]
+    if seed(before) != seed(after):
+        changes.append(
+            f"Cela change la graine, de {seed(before)} à {seed(after)} : écrivez votre "
+            "nom dans votre notebook, relancez-le et relisez-y vos réponses."
+        )
+    return changes

@@ -26,7 +26,9 @@ def cli(folder, *arguments, room=None, **variables):
     result = subprocess.run(
         [*COMMAND, *arguments],
         cwd=folder,
-        env=os.environ | {"PYTHONPATH": str(ROOT)} | variables,
+        env=os.environ
+        | {"PYTHONPATH": str(ROOT), "JUPYTER_SERVER_ROOT": ""}
+        | variables,
         preexec_fn=limit if room else None,
         capture_output=True,
         text=True,

@@ -1,11 +1,16 @@
 """`make lab` and `make exercices` in a browser. Screenshots are left in `tmp_path`."""
 
+from base64 import b64encode
+
 import browser
+import matplotlib.pyplot as plt
 import pytest
 from browser import edit_and_run, make, open_notebook, type_in_terminal, wait_until
-from terminal import COPY, MINE, cli, small_exam
+from nbformat.v4 import new_markdown_cell
+from terminal import COPY, MINE, cli, rendu, small_exam
 
 from hax606x.init import lay_out
+from hax606x.notebooks.copies import find_exam
 from hax606x.notebooks.files import EXAM, LAB, read, write
 
 pytestmark = pytest.mark.acceptance
@@ -59,6 +64,37 @@ def test_save_as_then_hand_in_from_a_terminal(page, project, arguments, shown):
         assert "'42\\n'" in str(read(folder / COPY))
         line = "cd data && python -m hax606x init neuf"
         type_in_terminal(page, line, folder / "data/neuf/hax606x")
+
+
+def test_every_image_shows_in_the_copy_and_on_the_page(lab_url, page, project):
+    square = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40"/>'
+    (project / "carré.svg").write_text(square)
+    plt.imsave(project / "ma courbe.png", [[0] * 40])
+    attached = {"a.svg": {"image/svg+xml": b64encode(square.encode()).decode()}}
+    text = (
+        "![](carré.svg) <img src=carré.svg> ![](attachment:a.svg) "
+        "![](ma courbe.png) <img src='ma%20courbe.png'>"
+    )
+    exam = small_exam()
+    exam.cells.append(new_markdown_cell(text, attachments=attached))
+    write(exam, project / MINE)
+    assert rendu(project).returncode == cli(project, "html", MINE).returncode == 0
+    (project / "carré.svg").unlink()
+    (project / "ma courbe.png").unlink()
+
+    shown = """[...document.querySelectorAll('.jp-RenderedMarkdown img')]
+        .map(image => image.naturalWidth).join() == '40,40,40,40,40'"""
+    open_notebook(page, lab_url(COPY.as_posix()))
+    page.wait_for_function(shown)
+
+    # Run and saved by JupyterLab, the copy is still no rival of its source.
+    browser.run_all(page)
+    browser.command(page, "docmanager:save")
+    assert find_exam(project, "Ab", "Cd") == project / MINE
+
+    page.route("https://**", lambda request: request.abort())
+    page.goto((project / "lecture" / MINE).with_suffix(".html").as_uri())
+    page.wait_for_function(shown)
 
 
 def test_a_printed_page_cuts_no_code_line(page, tmp_path):

@@ -24,6 +24,7 @@ def test_pages_have_algorithms_figures_and_answers_but_no_plotting(project):
 
 def test_every_problem_of_every_notebook_is_listed(tmp_path):
     exam = small_exam("6 * 7", "import ipywidgets\nipywidgets.IntSlider()", "1 / 0")
+    exam.cells[5].source += "\n[annexe](annexe.pdf)"
     images = '<img src="attachment:a%20b.png"> ![](c.png) ![](attachment:gone.png)'
     attached = {"a b.png": {"image/png": "AAAA"}}
     exam.cells.append(new_markdown_cell(images, attachments=attached))
@@ -33,7 +34,8 @@ def test_every_problem_of_every_notebook_is_listed(tmp_path):
         (tmp_path / name).write_bytes(b"\0\5\26\7")
 
     result = cli(tmp_path, "html")
-    causes = ["a.ipynb", "b.ipynb", "Q2 : un widget", "Q3 : ZeroDivision", "gone.png"]
+    causes = ["a.ipynb", "b.ipynb", "Q2 : un widget"]
+    causes += ["annexe.pdf", "Q3 : ZeroDivision", "gone.png"]
     lines = result.stderr.splitlines()[1:]
     assert all(cause in line for cause, line in zip(causes, lines, strict=True))
     page = (tmp_path / "lecture/c.html").read_text("utf-8")

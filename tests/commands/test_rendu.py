@@ -1,6 +1,7 @@
 """What `rendu` writes, and the problems that it lists."""
 
 import json
+import os
 import re
 import signal
 import subprocess
@@ -16,7 +17,6 @@ from terminal import COMMAND, COPY, MINE, ROOT, cli, files_in, rendu, small_exam
 from hax606x.exercises.edition import as_exercises
 from hax606x.notebooks import execution
 from hax606x.notebooks.files import EXAM, read, tags, write
-from hax606x.notebooks.portable import embed_images
 from hax606x.notebooks.problems import blanks
 from hax606x.notebooks.rendu import prepare
 
@@ -24,12 +24,14 @@ FAULTS = {
     "1 / 0": "ZeroDivisionError",
     "def f(:": "SyntaxError",
     "from IPython.display import Image\ndisplay(Image('calcul.png'))": "calcul.png",
+    "import IPython\nIPython.display.Image(url='courbe.png')": "courbe.png",
+    "open('mesures.csv')": "n'aura que le notebook",
     "input()": "StdinNotImplementedError",
     "__import__('hax606x')": "ModuleNotFoundError",
     "from helpers import beale": "le module helpers",
     "%pwd\nimport os, yaml.error": "le module yaml",
     "from_startup_file": "NameError",
-    f"path = '{tempfile.gettempdir()}/data.csv'": "le chemin",
+    f"path = {tempfile.gettempdir()!r}": "le chemin",
     "import ipywidgets\nipywidgets.IntSlider()": "un widget",
     "%matplotlib notebook": "%matplotlib inline",
     "import matplotlib\nmatplotlib.use('Agg')": "%matplotlib inline",
@@ -57,7 +59,7 @@ def test_each_problem_is_listed_with_its_question(faulty, number, cause):
 
 def test_a_faulty_copy_is_written_and_runs_to_its_end(faulty):
     result, copy = faulty
-    assert result.returncode == 1 and "Q13" not in result.stderr
+    assert result.returncode == 1 and f"Q{len(FAULTS) + 1}" not in result.stderr
     assert sys.prefix not in json.dumps(copy)
     NotebookClient(copy, shutdown_kernel="immediate").execute()
     assert copy.cells[-1].outputs[0].text == "the end\n"
@@ -74,6 +76,10 @@ def test_a_cell_that_stops_the_kernel_is_kept_as_text(tmp_path, monkeypatch, cod
     assert problem.startswith("Q2 : ")
     assert (exam.cells[4].cell_type, exam.cells[4].source) == ("raw", code)
     assert exam.cells[6].outputs[0].text == "1\n"
+
+    exam.cells[4].source = "a = 2"  # mended in the copy, which is handed in again
+    assert prepare(exam, tmp_path, print) == []
+    assert exam.cells[6].outputs[0].text == "2\n"
 
 
 def test_a_sound_exam_from_another_editor_on_a_windows_console(tmp_path):
@@ -98,19 +104,23 @@ def test_a_sound_exam_from_another_editor_on_a_windows_console(tmp_path):
     assert (tmp_path / EXAM).read_bytes() == saved
 
 
-def test_images_are_embedded_or_named(tmp_path):
-    for name in ("a.png", "my plot (1).png"):
-        (tmp_path / name).write_bytes(b"picture")
-    untouched = "`![](code.png)` ![](https://example.org/a.png) ![](gone.png)"
-    cell = new_markdown_cell(
-        '![a](a.png) ![](./a.png "titre") ![b](<my plot (1).png>)\n'
-        "![c](my%20plot%20(1).png) <img width=9 src='a.png'> ![d][e]\n\n"
-        f"[e]: a.png\n\n{untouched}"
-    )
-    assert embed_images(cell, tmp_path) == ["l'image gone.png est introuvable"]
-    names = re.findall(r"attachment:([\w.]+)", cell.source)
-    assert [cell.attachments[n] for n in names] == [{"image/png": "cGljdHVyZQ=="}] * 6
-    assert cell.source.endswith(untouched)
+def test_a_folder_that_cannot_be_removed_costs_no_copy(tmp_path, monkeypatch):
+    def refuse(*_, **__):  # as Windows does while the killed kernel is still in it
+        raise PermissionError
+
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(os, "rmdir", refuse)
+    exam = small_exam("print(1)")
+    assert prepare(exam, tmp_path, print) == []
+    assert exam.cells[2].outputs[0].text == "1\n"
+
+
+def test_an_image_that_the_notebook_writes_is_taken_fresh(tmp_path):
+    (tmp_path / "a.png").write_text("stale")
+    exam = small_exam("open('a.png', 'wb', 0).write(b'picture')")
+    exam.cells.append(new_markdown_cell("![](a.png)"))
+    assert prepare(exam, tmp_path, print) == []
+    assert [*exam.cells[-1].attachments.values()] == [{"image/png": "cGljdHVyZQ=="}]
 
 
 def blank_cells(cells):
@@ -168,15 +178,13 @@ def test_the_edition_blank_then_done(tmp_path):
     write(exam, tmp_path / MINE)
     result = rendu(tmp_path, "--force")
     assert (result.returncode, result.stderr) == (0, "")
-    assert "graine" not in result.stdout.splitlines()[-2]
-    grading = [cell.metadata.get("nbgrader") for cell in read(tmp_path / COPY).cells]
-    assert grading == [cell.metadata.get("nbgrader") for cell in exam.cells]
+    assert "graine, de" not in result.stdout
 
 
 def test_a_kernel_that_cannot_start(tmp_path):
     write(small_exam(), tmp_path / EXAM)
     (tmp_path / "ipykernel_launcher.py").write_text("raise ImportError('no zmq')")
-    result = rendu(tmp_path, PYTHONPATH=f"{tmp_path}:{ROOT}")
+    result = rendu(tmp_path, PYTHONPATH=f"{tmp_path}{os.pathsep}{ROOT}")
     assert result.stderr == (
         "Erreur : le noyau Python ne démarre pas : ImportError: no zmq\n"
     )

@@ -1,0 +1,151 @@
+"""Les fichiers locaux que cite une cellule, lus dans le HTML qu'elle affiche."""
+
+import base64
+import os
+import re
+from collections.abc import Iterator
+from html.parser import HTMLParser
+from pathlib import Path
+from urllib.parse import unquote
+
+from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
+from nbformat import NotebookNode
+
+from hax606x.notebooks.files import digest
+
+SVG = "image/svg+xml"
+IMAGE_TYPES = {".svg": SVG, ".jpg": "image/jpeg"} | {
+    f".{kind}": f"image/{kind}" for kind in ("png", "jpeg", "gif", "webp", "bmp")
+}
+ATTRIBUTES = {"src", "srcset", "href", "xlink:href", "data", "poster"}
+LOCAL = re.compile(
+    r"""(file|blob|attachment):
+    | (https?:)?//(localhost|127\.0\.0\.1)\b
+    | (?!\#|//|[a-z][a-z+]+:).  # un chemin : ni une ancre, ni un site, ni un protocole
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+class Renderer(IPythonRenderer):
+    """Le Markdown de nbconvert, sans qu'il cherche lui-même les images jointes."""
+
+    def image(self, text: str, url: str, title: str | None = None) -> str:
+        return super(IPythonRenderer, self).image(text, url, title)
+
+
+class Addresses(HTMLParser):
+    """Les adresses locales d'un HTML : celles des images, et les autres."""
+
+    def __init__(self, html: str) -> None:
+        super().__init__()
+        self.images: list[str] = []
+        self.others: list[str] = []
+        self.in_code = False
+        self.feed(html)
+
+    def note(self, found: list[str], address: str) -> None:
+        if LOCAL.match(address):
+            found.append(unquote(address))
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.in_code |= tag in ("code", "pre")
+        for name, value in attrs:
+            if name in ATTRIBUTES and value:
+                is_image = (tag, name) == ("img", "src")
+                self.note(self.images if is_image else self.others, value.strip())
+
+    def handle_endtag(self, tag: str) -> None:
+        self.in_code &= tag not in ("code", "pre")
+
+    def handle_data(self, data: str) -> None:
+        """Markdown laisse en texte une image dont le nom a une espace."""
+        if not self.in_code:
+            for address in re.findall(r"!\[[^\]]*\]\((.+?\.\w+)\)", data):
+                self.note(self.images, address)
+
+
+def in_markdown(text: str) -> Addresses:
+    """Les adresses locales d'un texte en Markdown."""
+    return Addresses(MarkdownWithMath(renderer=Renderer(escape=False)).render(text))
+
+
+def in_outputs(cell: NotebookNode) -> Iterator[str]:
+    """Les adresses locales des sorties d'une cellule."""
+    readers = {"text/html": Addresses, SVG: Addresses, "text/markdown": in_markdown}
+    for output in cell.get("outputs", []):
+        for kind in readers.keys() & output.get("data", {}):
+            found = readers[kind](output.data[kind])
+            yield from found.images + found.others
+
+
+def relink(text: str, address: str, new: str) -> str:
+    """Remplace `address` là seulement où elle est celle d'une image."""
+    spelling = ""
+    for character in address:
+        encoded = "%" + character.encode().hex("%")
+        spelling += rf"(?:\\?{re.escape(character)}|(?i:{encoded}))"
+    probe = digest(text)
+    for match in reversed(list(re.finditer(spelling, text))):
+        before, after = text[: match.start()], text[match.end() :]
+        if probe in in_markdown(before + probe + after).images:
+            text = before + new + after
+    return text
+
+
+def picture(address: str, cell: NotebookNode, folders: list[Path]) -> dict[str, str]:
+    """Le contenu d'une image en base 64, par type. Vide si elle manque."""
+    for name, attached in cell.get("attachments", {}).items():
+        if address == f"attachment:{unquote(name)}":
+            return attached
+    for folder in folders:
+        file = folder / address
+        kind = IMAGE_TYPES.get(file.suffix.lower())
+        if kind and os.path.isfile(file):
+            return {kind: base64.b64encode(file.read_bytes()).decode()}
+    return {}
+
+
+def data_address(image: dict[str, str]) -> str:
+    """L'adresse qui contient l'image elle-même."""
+    kind, content = next(iter(image.items()))
+    return f"data:{kind};base64,{content}"
+
+
+def embed(cell: NotebookNode, address: str, image: dict[str, str]) -> None:
+    """Joint une image à une cellule de texte, sous une forme qui s'affiche."""
+    has_bare_space = " " in address and address in cell.source
+    if SVG in image:  # JupyterLab n'affiche pas un SVG joint
+        cell.source = relink(cell.source, address, data_address(image))
+    elif has_bare_space or not address.startswith("attachment:"):
+        name = digest(address) + Path(address).suffix.lower()
+        cell.setdefault("attachments", {})[name] = image
+        cell.source = relink(cell.source, address, f"attachment:{name}")
+
+
+def embed_images(cell: NotebookNode, folders: list[Path]) -> list[str]:
+    """Incorpore au texte ses images, et nomme tout fichier qui manquera au lecteur."""
+    missing = list(in_outputs(cell))
+    if cell.cell_type == "markdown":
+        for address in dict.fromkeys(in_markdown(cell.source).images):
+            if image := picture(address, cell, folders):
+                embed(cell, address, image)
+        left = in_markdown(cell.source)
+        missing += [image for image in left.images if not picture(image, cell, [])]
+        missing += left.others
+    return [
+        f"le lecteur n'aura pas le fichier {address} (ne sont incorporées que les "
+        "images d'une cellule de texte, si leur fichier existe)"
+        for address in dict.fromkeys(missing)
+    ]
+
+
+def inline_attachments(cell: NotebookNode) -> None:
+    """nbconvert oublie les images jointes des <img>, et s'arrête s'il en manque une."""
+    if cell.cell_type == "markdown":
+        for address in dict.fromkeys(in_markdown(cell.source).images):
+            if address.startswith("attachment:"):
+                image = picture(address, cell, [])
+                new = data_address(image) if image else "introuvable"
+                cell.source = relink(cell.source, address, new)
+    cell.pop("attachments", None)
