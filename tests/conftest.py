@@ -45,7 +45,7 @@ def after_run_all(monkeypatch):
         session.run("style")
         return session
 
-    with plt.rc_context(), np.errstate(**np.geterr()), np.printoptions():
+    with plt.rc_context():
         yield restore
 
 

@@ -52,7 +52,7 @@ class Session:
         return self.execute(source, render=bool(edit))
 
     def execute(self, source, render=False):
-        """Runs code as a cell would; any warning is an error."""
+        """Runs code as a cell would. Warnings are errors, but an edit may overflow."""
         tree = ast.parse(re.sub(r"(?m)^%.*", "", source))
         if isinstance(tree.body[-1], ast.Expr):
             target = ast.Name("_value", ast.Store())
@@ -61,8 +61,12 @@ class Session:
         with redirect_stdout(io.StringIO()) as printed, warnings.catch_warnings():
             warnings.simplefilter("error")
             warnings.simplefilter("ignore", DeprecationWarning)
+            overflow = "ignore" if render else "warn"
             try:
-                with patch.object(plt, "show"):
+                with (
+                    patch.object(plt, "show"),
+                    np.errstate(over=overflow, invalid=overflow),
+                ):
                     exec(code, self.names)
                 figures = [plt.figure(number) for number in plt.get_fignums()]
                 for figure in figures if render else ():

@@ -1,8 +1,10 @@
 """Recopie dans les notebooks les définitions du projet, sans effacer une retouche."""
 
+import re
 import subprocess
 import sys
 from argparse import Namespace
+from importlib.util import find_spec
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -24,6 +26,8 @@ def expected_source(origin: dict, root: Path) -> str:
                 "Ce notebook vient-il d'une autre version ? Voyez CHANGELOG.md."
             )
     source = "\n".join(found[name] for name in origin["names"])
+    for old, new in origin.get("renamed", {}).items():
+        source = re.sub(rf"\b{old}\b", new, source)
     ruff = [sys.executable, "-m", "ruff", "format", "--isolated", "-"]
     return subprocess.check_output(ruff, input=source, encoding="utf-8").strip()
 
@@ -54,6 +58,8 @@ def main(args: Namespace) -> None:
     """Recopie dans les notebooks les définitions de helpers.py et de hax606x/."""
     if not (Path("helpers.py").is_file() and Path("hax606x").is_dir()):
         raise ValueError("sync se lance à la racine d'un clone du projet")
+    if not find_spec("ruff"):
+        raise ValueError("sync a besoin de ruff : python -m pip install ruff")
     notebooks = {name: read(Path(name)) for name in (EXAM, LAB)}
     changes = {name: sync(notebook, Path()) for name, notebook in notebooks.items()}
     if args.execute:

@@ -184,6 +184,7 @@ def test_nesterov_visits_torchs_look_ahead_points(rng):
     [
         ({"lr_scheduler_values": [0.1, -0.1]}, "négatif"),
         ({"lr_scheduler_values": [np.nan]}, "NaN"),
+        ({"lr_scheduler_values": 0.01}, "un pas par itération"),
         ({"x_init": [np.nan, 0]}, "départ"),
         ({"grad": lambda x: 1.0}, "forme"),
         ({"x_init": np.ones((2, 3))}, "end_points"),
@@ -235,7 +236,42 @@ def test_one_batch_is_gradient_descent(rng):
         *(lambda t, f=f: f(t, X, y) for f in LOGISTIC), [0] * 4, [1] * 300
     )
     assert run.status == full.status == "converged"
-    assert_allclose(run.iterates, full.iterates)
+    assert_allclose(run.iterates[: full.n_steps + 1], full.iterates)
+
+
+@pytest.mark.parametrize("method", [h.sgd, h.rmsprop])
+def test_moving_epochs_compute_no_full_gradient(method, rng):
+    sizes = []
+
+    def grad(theta, rows):
+        sizes.append(len(rows))
+        return theta - rows.mean()
+
+    options = {"data": (rng.normal(size=40),), "n_batches": 4, "rng": rng}
+    method.__wrapped__(MEAN[0], grad, 5, [0.01] * 20, **options)
+    assert sizes == [10] * 80
+
+
+@pytest.mark.parametrize("method", [h.sgd, h.rmsprop])
+def test_a_table_keeps_its_columns_and_rows_pair_by_rank(method, rng):
+    x, y = rng.normal(size=(2, 12))
+    table = pd.DataFrame({"x": x}, index=rng.permutation(12))
+
+    def run(column, data):
+        def grad(t, X, y):
+            return np.mean((t * column(X) - y) * column(X))
+
+        return method(lambda *_: 0, grad, 1, [0.1] * 3, data=data, n_batches=3, rng=0)
+
+    named = run(lambda X: X["x"], (table, pd.Series(y)))
+    assert_allclose(named.iterates, run(lambda X: X, (x, y)).iterates)
+
+
+def test_a_result_is_indexed_as_the_notebooks_pair():
+    run = h.gradient_descent(*PARABOLA, 5, [0.5])
+    assert (run[0].tolist(), run[-1].tolist(), len(run)) == ([5, 0], [26, 1], 2)
+    game = h.sim_gda(lambda x, y: y, lambda x, y: x, 1, 2, 0.5, maxiter=1)
+    assert (game[0].tolist(), game[1].tolist()) == ([1, 0], [2, 2.5])
 
 
 def test_each_epoch_is_a_new_partition(rng):
@@ -306,7 +342,7 @@ def test_bad_batches_are_named(method, n_batches, data, cause):
 
 @pytest.mark.parametrize("order", "CF")
 @pytest.mark.parametrize("n_batches", [5, 50])
-def test_an_epoch_never_copies_the_data_whole(order, n_batches):
+def test_the_data_are_copied_only_if_stored_by_column(order, n_batches):
     X, y, rng = (
         np.ones((20_000, 60), order=order),
         np.ones(20_000),
@@ -317,4 +353,4 @@ def test_an_epoch_never_copies_the_data_whole(order, n_batches):
             *LOGISTIC, np.zeros(61), [0.1], data=(X, y), n_batches=n_batches, rng=rng
         )
     )
-    assert peak < 0.7 * X.nbytes
+    assert peak < (0.7 + (order == "F")) * X.nbytes

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from conftest import ROOT
 from numpy.testing import assert_allclose
+from scipy.optimize import linprog
 
 import helpers as h
 from hax606x.grades import read_grades
@@ -58,6 +59,44 @@ def test_fit_takes_lists_and_tables_and_far_starts(convert, start):
 def test_fit_names_what_it_cannot_do(X, y, cause):
     with pytest.raises(ValueError, match=cause):
         h.fit_logistic(X, y, 0)
+
+
+def test_fit_refuses_just_the_data_that_a_linear_programme_separates(rng):
+    """Few rows of small integers give ties, and both verdicts."""
+    verdicts = set()
+    for _ in range(40):
+        n, d = rng.integers(6, 25), rng.integers(1, 4)
+        X = rng.integers(4, size=(n, d))
+        y = X.sum(axis=1) + rng.logistic(size=n) / 2 > 1.5 * d
+        y[:2] = True, False
+        signed = np.c_[np.ones(n), X] * np.where(y, 1, -1)[:, np.newaxis]
+        sides = np.vstack([signed, signed.sum(axis=0)])
+        plane = linprog(np.zeros(d + 1), sides, [0] * n + [-1], bounds=(None, None))
+        verdicts.add(plane.success)
+        X = X * 10 ** rng.uniform(-2, 3, d)
+        if plane.success:
+            with pytest.raises(h.SeparableError):
+                h.fit_logistic(X, y, 0)
+        else:
+            assert_allclose(
+                h.logistic_grad(h.fit_logistic(X, y, 0), X, y), 0, atol=1e-4
+            )
+    assert verdicts == {True, False}
+
+
+def test_a_rare_column_that_separates_its_few_rows_is_refused(rng):
+    X = np.column_stack([rng.normal(size=30_000), np.arange(30_000) % 9973 == 1])
+    y = (X[:, 0] + rng.logistic(size=30_000) > 0) | (X[:, 1] == 1)
+    with pytest.raises(h.SeparableError):
+        h.fit_logistic(X, y, 0)
+
+
+def test_a_rare_event_in_a_large_table_is_not_a_separation():
+    x = np.arange(400_000) % 2
+    y = np.isin(np.arange(400_000), [0, 1, 3])
+    odds = 199_999, 199_998 / 2
+    expected = np.log([odds[0], odds[1] / odds[0]])
+    assert_allclose(h.fit_logistic(np.c_[x], y, 0), expected, atol=0.01)
 
 
 def test_a_repeated_column_on_a_large_scale_shares_its_coefficient():

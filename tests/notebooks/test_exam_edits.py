@@ -6,14 +6,14 @@ from session import curves
 
 # The cell, the edit, what must then be shown, and what must no longer be.
 EDITS = [
-    ("q1-run", "A = 1", "A = 5", "A = 5 ; en orange, ses 121 minima", "49"),
+    ("q1-run", "A = 1", "A = 5", "les 121 minima du carré", "49"),
     ("q4-run", '"Nelder-Mead"', '"CG"', "CG", "Nelder"),
-    ("q6-run", "lr = 0.1", "lr = 0.01", "[-0.951  0.951], f = 1.903", "γ = 0.1"),
-    ("q9-run", "[0.001, 0.01, 0.04]", "[0.05]", "γ = 0.05 : 500 pas", "0.04"),
-    ("q15-run", "A=1", "A=-1", "minimum global", "A = 1"),
-    ("q16-run", "A=1", "A=0", "constant 0.1 : minimum global", "A = 1"),
+    ("q6-run", "lr = 0.1", "lr = 0.01", "[-0.951, 0.951], f = 1.903", "γ = 0.1"),
+    ("q9-run", "[0.001, 0.01, 0.025, 0.04]", "[0.05]", "γ = 0.05 : 500 pas", "0.04"),
+    ("q15-run", "A = 1", "A = -1", "par 0 des 5", "A = 1"),
+    ("q16-run", "A = 1", "A = 0", "constant 0.1 : f = 0.00", "A = 1"),
     ("q19-run", "lr = 0.01", "lr = 0.5", "γ = 0.5", "γ = 0.01"),
-    ("q22-run", "[1, 0, 0]", "[0.2, 0.3, 0.5]", "p = [0.333 0.333 0.333]", "14 pas"),
+    ("q22-run", "[1, 0, 0]", "[0.2, 0.3, 0.5]", "p = [0.333, 0.333, 0.333]", "14 pas"),
 ]
 
 
@@ -35,15 +35,17 @@ def test_a_diverging_run_flattens_no_other(exam):
 
     exam.run("q10-run", "LR_MAX = 0.1", "LR_MAX = 4")
     convergence = exam.execute(exam.sources["q15-run"], render=True)
-    assert fills_its_panel(convergence.axes[1])
-    assert convergence.value["issue"]["constant 4"] == "diverge"
-    assert "constant 4 : diverge" in exam.run("q16-run").text
-    assert exam.run("q17-many").value["réussite (%)"][1] == 0
+    assert fills_its_panel(convergence.axes[0])
+    assert np.isnan(convergence.value["f"]["constant 4"])
+    assert "constant 4 : f = nan" in exam.execute(exam.sources["q16-run"], True).text
+    assert (
+        exam.execute(exam.sources["q17-many"], True).value["dernier itéré"][1] == "0%"
+    )
 
 
 def test_another_largest_step_reaches_the_statistics(exam):
     exam.run("q10-run", "LR_MAX = 0.1", "LR_MAX = 0.2")
-    assert exam.run("q17-many").value["réussite (%)"][3] >= 99
+    assert exam.run("q17-many").value["dernier itéré"][3] in ("99%", "100%")
 
 
 def test_an_edited_definition_reaches_the_later_questions(exam):

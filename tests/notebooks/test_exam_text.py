@@ -1,10 +1,13 @@
 """Each figure and each claim of the exam's answers, against the notebook's results."""
 
+import re
+
 import numpy as np
 import pytest
 import torch
 from numpy.testing import assert_allclose
-from scipy.optimize import brentq
+from scipy.optimize import approx_fprime, brentq
+from scipy.stats import binom
 from session import curves
 
 L = 2 + 4 * np.pi**2
@@ -20,7 +23,7 @@ def start_of(seed):
 def test_q1_counts_the_minima(exam):
     t = np.linspace(-10, 10, 20_000)
     count = np.sum(np.diff(np.sign(t + np.pi * np.sin(2 * np.pi * t))) > 0)
-    assert f"ses {count**2} minima" in exam.outputs["q1-run"].text
+    assert f"les {count**2} minima du carré" in exam.outputs["q1-run"].text
     assert exam.quotes("q1-answer", count, count**2)
 
 
@@ -34,6 +37,8 @@ def test_q2_and_q3(exam):
         assert (bends.min() > 0) == (abs(ratio) < 1)
     steepest = np.max(np.diff(exam.rastrigin_grad(t)) / np.diff(t))
     assert exam.quotes("q3-answer", f"{steepest:.1f}")
+    by_hand = np.round([0.5 + 10 * np.pi, -0.8 - 10 * np.pi * np.sin(0.8 * np.pi)], 3)
+    assert exam.outputs["q3-check"].text.count(str(by_hand.tolist())) == 2
 
 
 def test_q4_and_q5(exam):
@@ -62,10 +67,19 @@ def test_q6(exam):
 
 
 def test_q9(exam):
-    for ax in exam.outputs["q9-run"].axes:
-        (values,) = curves(ax)
+    output = exam.outputs["q9-run"]
+    runs = [curves(ax)[0] for ax in output.axes]
+    for values in runs:
         assert len(values) < 500 and np.diff(values).max() < 1e-14
         assert exam.quotes("q9-answer", f"{values[-1]:.3f}", f"{2 / L:.3f}")
+    assert exam.quotes("q9-answer", *[len(values) - 1 for values in runs[1:]])
+    bottom = brentq(lambda t: t + np.pi * np.sin(2 * np.pi * t), 0.8, 1)
+    curvature = approx_fprime([bottom], exam.rastrigin_grad).item()
+    under, over = (f"{1 - lr * curvature:.2f}" for lr in (0.01, 0.04))
+    assert under in output.text and over in output.text
+    assert exam.quotes(
+        "q9-answer", under, over.replace("-", "−"), f"{1 / curvature:.3f}"
+    )
 
 
 def test_q10_to_q12(exam):
@@ -90,82 +104,98 @@ def test_q13_and_q14(exam, first, last, seed):
 
 
 @seeds
-def test_q15_and_q16_hold_for_any_name(exam, seed):
+def test_q15_and_q16_hold_for_any_name(exam, seed, capsys):
     runs = exam.run_schedules(start_of(seed), A=1)
-    said = {name: exam.outcome(iterates, 1) for name, (iterates, _) in runs.items()}
-    small, large, multistep, cosine, restart = (values for _, values in runs.values())
-    x_trapped, y_trapped = trapped = abs(runs["cosine"][0][-1]) > 1
-    fates = [["minimum global", "y piégée"], ["x piégée", "x et y piégées"]]
-    fate = fates[int(x_trapped)][int(y_trapped)]
-
-    for name in VARYING:
-        assert said[name] == fate
-        assert_allclose(abs(runs[name][0][-1]), TRAP * trapped, atol=1e-6)
-    assert cosine[-1] == pytest.approx(8.5266 * trapped.sum(), abs=1e-3)
-    assert min(small[-1], large[-1]) > cosine[-1] - 1e-9
-
-    assert np.diff(small).max() < 1e-13 and said["constant 0.001"] != "oscille"
-    assert (len(small) == 501) >= (said["constant 0.001"] == "descend encore")
-    assert said["constant 0.1"] == (fate if trapped.all() else "oscille")
-    assert_allclose(multistep[:101], large[:101])
-    assert 110 < len(multistep) < 170
+    small, large, *varying = (iterates for iterates, _ in runs.values())
+    trapped = abs(runs["cosine"][0][-1]) > 1
+    for path in varying:
+        assert_allclose(path[-1], TRAP * trapped * np.sign(large[-1]), atol=1e-6)
+        assert_allclose(path[1], large[1])
+    assert np.diff(runs["constant 0.001"][1]).max() < 1e-13
+    assert np.all(np.diff(small, axis=0) * (small[-1] - small[0]) >= 0)
+    assert_allclose(abs(large[-1][trapped]), TRAP)
+    for path in large.T[~trapped]:
+        assert abs(path[100:]).max() < 0.45 < np.ptp(path[-50:])
     if trapped.all():
-        assert_allclose([small[-1], large[10]], cosine[-1], atol=0.02)
-    else:
-        assert 260 < len(cosine) < 320
-        free = runs["cosine"][0].T[~trapped][0]
-        assert np.all(free[200:260] * free[201:261] < 0)
-    assert_allclose(restart[100::100], restart[-1], atol=1e-9)
-    bumps = restart[101:].reshape(4, 100).max(axis=1) - restart[-1]
-    assert np.all(bumps < 1e-9) if trapped.all() else np.all(bumps > 0.1)
+        assert_allclose(small[-1], large[-1], atol=0.1)
 
-    steps = exam.SCHEDULES["cosine redémarré"]
-    problem = exam.rastrigin, exam.rastrigin_grad, start_of(seed), steps
-    first_cycle = exam.gradient_descent(*problem)[1]
-    assert len(first_cycle) < min(100, *map(len, [small, large, multistep, cosine]))
-    for path in runs["constant 0.1"][0].T[~trapped]:
-        assert abs(path[np.argmax(abs(path) < 0.45) :]).max() < 0.45
+    exam.print_result(runs, A=1)
+    sentence = capsys.readouterr().out
+    height = ["0.00", "8.53", "17.05"][trapped.sum()]
+    assert f"par {0 if trapped.any() else 3} des 5" in sentence
+    assert f"f = {height}," in sentence and exam.quotes(
+        "q15-answer", f"{float(height):g}"
+    )
+    share = int(re.search(r"(\d+)%", sentence)[1])
+    assert share == pytest.approx(100 * binom.pmf(trapped.sum(), 2, 0.151), abs=3)
 
 
-def test_q15_and_q16_figures(exam):
+def test_q15_wells(exam):
+    texts = exam.outputs["q15-wells"].axes[0].texts
+    thresholds = [float(text.get_text().split()[-1]) for text in texts]
+    flattest = 2 / (2 + 4 * np.pi**2 * np.cos(2 * np.pi * TRAP))
+    assert max(thresholds[:3]) < 0.1 < thresholds[3] == round(flattest, 3)
+    assert exam.quotes("q15-answer", thresholds[0], thresholds[3], f"{TRAP:.2f}")
+    assert thresholds[0] == round(2 / L, 3) and exam.quotes("q16-answer", f"{TRAP:.2f}")
+
+
+def test_q15_is_explained_by_a_figure_that_is_the_same_for_every_name(exam):
+    exam.names["X_INIT"] = start_of(13)
+    output = exam.run("q15-coordinates")
+    assert output == exam.outputs["q15-coordinates"]
+    stairs, cloud, multistep, cosine, restart, *ys = (curves(a)[0] for a in output.axes)
+    speeds = -np.diff(stairs)
+    assert speeds.min() > 0 and np.count_nonzero(np.diff(np.diff(speeds) > 0)) >= 4
+    assert stairs[-1] == pytest.approx(TRAP, abs=0.02)
+    assert abs(cloud[50:]).max() < 0.45 < np.ptp(cloud[-50:])
+    assert np.ptp(multistep[70:100]) > 0.5 and abs(multistep[115:]).max() < 0.01
     crossing = np.argmax(exam.SCHEDULES["cosine"] < 2 / L)
-    height = exam.rastrigin((TRAP, 0))
-    quoted = round(crossing, -1), f"{height:.2f}", f"{2 / L:.3f}"
-    assert exam.quotes("q15-answer", *quoted, f"{2 * height:.2f}")
-    threshold = 2 / (2 + 4 * np.pi**2 * np.cos(2 * np.pi * TRAP))
-    assert exam.quotes("q15-answer", f"{1 - 0.2 / threshold:.2f}")
-    assert exam.quotes("q16-answer", f"{TRAP:.2f}", f"{threshold:.3f}")
-    output = exam.outputs["q16-trap"]
-    thresholds = [float(text.get_text().split()[-1]) for text in output.axes[0].texts]
-    assert max(thresholds[:3]) < 0.1 < thresholds[3] == round(threshold, 3)
-    x, y = curves(output.axes[1])
-    assert_allclose([x[-1], y[-1]], [0, TRAP], atol=1e-6)
+    assert exam.quotes("q15-answer", round(crossing, -1))
+    assert abs(cosine[crossing - 20]) > 0.05 and abs(cosine[crossing + 30]) < 0.001
+    cycles = abs(restart[1:]).reshape(5, 100)
+    assert cycles[:, -1].max() < 1e-9 and cycles.max(axis=1).min() > 0.1
+    for y in ys[1:]:
+        assert (
+            np.all(np.diff(np.sign(y[:20] - TRAP))) and abs(y[100:] - TRAP).max() < 1e-4
+        )
+
+
+def test_no_answer_of_q15_to_q17_is_conditional(exam):
+    for number in (15, 16, 17):
+        assert not re.search(r"(?i)\b(si|s'il)\b", exam.sources[f"q{number}-answer"])
 
 
 @pytest.mark.parametrize("seed", [9, 10, 11, 13])
-def test_q16_shows_every_path(exam, seed):
+def test_q16_shows_every_path_and_its_well(exam, seed):
     exam.names["X_INIT"] = start_of(seed)
-    for ax in exam.run("q16-run").axes:
-        extent = np.ptp(ax.lines[0].get_xydata(), axis=0).max()
-        assert 0.15 < extent / np.ptp(ax.get_xlim()) < 1
+    output = exam.run("q16-run")
+    for ax in output.axes[:5]:
+        path = ax.lines[0].get_xydata()
+        assert all(ax.viewLim.contains(*point) for point in path)
+    cosine = output.axes[3]
+    path, wells = cosine.lines[0].get_xydata(), cosine.collections[1].get_offsets()
+    assert (np.ptp(path, axis=0) / cosine.viewLim.size).max() > 0.3
+    assert abs(wells - path[-1]).max(axis=1).min() < 0.001
 
 
 @seeds
 def test_q17_holds_for_any_name(exam, seed):
     runs = exam.run_schedules(start_of(seed), A=5)
     small, large, multistep, _, _ = (iterates for iterates, _ in runs.values())
-    assert len(small) <= 500 and abs(small[-1] - small[0]).max() < 0.6
-    assert exam.outcome(large, 5) == "oscille" and 5.12 < abs(large).max() < 5 * np.pi
-    assert len(multistep) <= 500 and abs(multistep[-1] - multistep[100]).max() < 0.8
+    assert abs(small[-1] - small[0]).max() < 0.6
+    assert np.ptp(large[-50:]) > 1 and abs(large).max() < 5 * np.pi
+    assert abs(multistep[-1] - multistep[100]).max() < 0.8
+    assert abs(exam.rastrigin_grad([small[-1], multistep[-1]], 5)).max() < 1e-6
 
 
 def test_q17_statistics(exam):
     table = exam.outputs["q17-many"].value.pivot(index="stratégie", columns="A")
-    easy, hard, easy_means, means = (table[column] for column in table)
-    assert easy[VARYING].between(65, 75).all()
-    assert means["cosine"] < 1 < easy_means["cosine"]
-    assert 40 <= hard["cosine"] <= 56 and hard.drop("cosine").max() < 12
-    assert means["multistep"] > means["constant 0.001"] > 3 * means["cosine redémarré"]
+    numbers = table.replace("%", "", regex=True).astype(float)
+    easy, hard, _, best, _, means = (numbers[column] for column in numbers)
+    assert easy[VARYING].between(65, 75).all() and means["cosine"] < 1
+    assert 40 <= hard["cosine"] <= 56 and hard.drop("cosine").max() < 10
+    assert 27 <= best["cosine redémarré"] <= 38
+    assert means["multistep"] > means["constant 0.001"]
     assert exam.quotes("q17-answer", f"{2 / (2 + 20 * np.pi**2):.5f}")
 
 
@@ -187,7 +217,7 @@ def test_q21_to_q23(exam):
     assert_allclose(sim, alt, atol=0.005)
     assert_allclose(sim[-1], 1 / 3, atol=1e-5)
     table = exam.outputs["q23-run"].value
-    assert table["itérations"].nunique() == table["p"].nunique() == 1
+    assert table["itérations"].nunique() == table["p"].map(str).nunique() == 1
     assert exam.quotes("q22-answer", table["itérations"][0])
     assert not table[["gain de A", "gain à dévier"]].any(axis=None)
     assert exam.quotes("q23-answer", (exam.R @ exam.Q_INIT)[2])
@@ -206,4 +236,5 @@ def test_q24(exam):
 
     sim, alt, _ = curves(exam.outputs["extragradient-run"].axes[0])
     assert min(sim.min(), alt.min()) > 0.1
+    p, q = p.round(3).tolist(), q.round(3).tolist()
     assert f"extragradient : p = {p}, q = {q}" in exam.outputs["extragradient-run"].text

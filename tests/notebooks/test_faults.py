@@ -17,7 +17,7 @@ FAULTS = {
         "ps, qs = gda(lambda p, q: R @ q, lambda p, q: R.T @ p, p_init, q_init,",
     ),
     "old x in Alt-GDA": (EXAM, "grad_y(x_next, y)", "grad_y(x, y)"),
-    "heavy ball": (LAB, "grad(look_ahead)", "grad(x)"),
+    "heavy ball": (LAB, "grad(look_ahead)", "grad(theta)"),
     "epsilon outside the root": (
         LAB,
         "np.sqrt(mean_square + smoothing)",

@@ -8,15 +8,22 @@ from session import curves
 
 # The cell, the edit, what must then be shown, and what must no longer be.
 EDITS = [
-    ("q2-run", "lr = 0.01", "lr = 30", "diverge", "798"),
+    ("q2-run", "lr = 0.01", "lr = 30", "f = nan", "798"),
     ("q2-run", "start = 5", "start = -2", "θ₀ = -2", "798"),
-    ("q3-run", "[1, 0.5, 0.99, 1.02]", "[9]", "α = 9 : diverge", "0.99"),
-    ("q4-run", "lr = 0.01", "lr = 0.5", "(-2, -1) : diverge", "α = 0.01"),
+    ("q3-run", "[1, 0.5, 0.99, 1.02]", "[9]", "α = 9 : 1000 pas, f = nan", "0.99"),
+    ("q4-run", "lr = 0.01", "lr = 0.5", "(-2, -1) : 5000 pas, f = nan", "α = 0.01"),
     ("q5-run", "momentum = 0.9", "momentum = 0", "Nesterov : 3845 pas", "γ = 0.9"),
-    ("q6-run", "(100, 0.1)", "(50, 2)", "B = 50, α = 2", "α = 0.1"),
+    ("q6-run", "(1, fixed)", "(1, [0.5] * 100)", "après 2 époques", "erreur 0.7"),
+    (
+        "q7-run",
+        "step_sizes = [",
+        "step_sizes = [0.02, 0.05]  # ",
+        "vaut 5.5",
+        "meilleur",
+    ),
     ("q7-run", "n_batches = 5", "n_batches = 1", "de 1 blocs", "erreur 0.48"),
     ("q8a-run", '"2003-1"', '"2002-1"', "Test : ", "35 étudiants"),
-    ("q8b-ridge", "ridge = 0.01", "ridge = 1", "λ = 1", "126"),
+    ("q8b-ridge", "ridge = 0.01", "ridge = 1", "λ = 1", "296"),
 ]
 
 
@@ -30,11 +37,22 @@ def test_another_function_redraws_question_2(lab):
     lab.run("q2-tools", "theta**2", "(theta - 2) ** 2", "2 * theta", "2 * (theta - 2)")
     output = lab.run("q2-run")
     t, heights = output.axes[0].lines[0].get_data()
-    assert "θ = 2.000" in output.text and np.allclose(heights, 1 + (t - 2) ** 2)
+    assert "θ = 2.0\n" in output.text and np.allclose(heights, 1 + (t - 2) ** 2)
+
+
+@pytest.mark.parametrize("cell", ["q4-run", "q4-valley", "q5-run"])
+@pytest.mark.parametrize("start", [(-3, 1), (5, 0.8)])
+def test_any_start_is_inside_its_map(lab, cell, start):
+    assert lab.run(cell, "(-1, 1)", str(start)).axes[0].viewLim.contains(*start)
+
+
+def test_an_exact_run_reports_no_error(lab):
+    text = lab.run("q6-run", "(1, fixed)", "(1, [0.5] * 100)").text
+    assert float(re.search(r"erreur (\S+)", text)[1]) < 1e-15
 
 
 def test_an_edited_definition_reaches_question_5(lab):
-    lab.run("q5-function", "grad(look_ahead)", "grad(x)")
+    lab.run("q5-function", "grad(look_ahead)", "grad(theta)")
     assert len(curves(lab.run("q5-run").axes[3])[1]) != 266
 
 
@@ -93,14 +111,14 @@ def test_a_penalty_only_where_there_is_no_maximum(chances, grades, y, penalised)
 
 def test_the_probability_comes_from_the_notebooks_descent(lab):
     assert "démonstration" in lab.outputs["own-file"].text
-    lab.run("q5-function", "x = x - velocity", "break")
+    lab.run("q5-function", "theta = theta - velocity", "break")
     with pytest.raises(ValueError, match="pas convergé"):
         lab.run("own-file")
 
 
 def test_a_constant_column_is_named(chances):
     with pytest.raises(ValueError, match="constante"):
-        chances([[6, 9], [8, 9], [12, 9], [15, 9]], [0, 1, 0, 1], [10, 10])
+        chances([[6, 13], [8, 13], [12, 13], [15, 13]], [0, 1, 0, 1], [10, 10])
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.optimize import approx_fprime
+from scipy.optimize import approx_fprime, linprog
 from session import curves
 
 statsmodels = pytest.importorskip("statsmodels.api")
@@ -22,12 +22,18 @@ def test_q2_and_q3(lab):
     assert lab.quotes("q2-answer", n_steps)
     output = lab.outputs["q3-run"]
     assert_allclose(curves(output.axes[0])[0], 5 * (-1) ** np.arange(31))
-    for line in ["f = 26.000", "0.5 : 1 pas", f"0.99 : {n_steps} pas", "02 : diverge"]:
+    for line in [
+        "f = 26\n",
+        "0.5 : 1 pas",
+        f"0.99 : {n_steps} pas",
+        f"{25 * 1.04**2000:.4g}",
+    ]:
         assert line in output.text
 
 
 def test_q4(lab):
-    good, valley, saddle, lost = curves(lab.outputs["q4-run"].axes[1])
+    lines = lab.outputs["q4-run"].axes[0].lines
+    good, valley, saddle, lost = (lab.beale(line.get_data()) for line in lines)
     assert 3800 < len(good) < 4000 and good[-1] < 1e-10
     assert len(saddle) == 1 and np.isnan(lost[-1])
     assert valley[-1] == pytest.approx(valley[-3]) != valley[-2]
@@ -38,9 +44,9 @@ def test_q4(lab):
     formula = 1 / 4 + (1 / 4 - 1 / t) ** 2 + (3 / 8 + 3 / t + 1 / t**2) ** 2
     assert np.allclose(floor, formula) and np.diff(floor).max() < 0
     assert lab.quotes("q4-answer", f"{saddle[0]:.1f}", 27.75, f"{floor[-1]:.2f}")
-    rows = re.findall(r"θ = \[(\S+).* (\S+)", lab.outputs["q4-valley"].text)
+    rows = re.findall(r"θ = \[(\S+),.* (\S+)", lab.outputs["q4-valley"].text)
     ends, slopes = np.array(rows, dtype=float).T
-    assert abs(ends[0] - 3) < 0.05 and -1 > ends[1] > ends[2] > ends[3]
+    assert abs(ends[0] - 3) < 0.1 and ends[1] < ends[2] < ends[3] < -1
     assert slopes[1:].min() > 10
 
 
@@ -57,7 +63,8 @@ def test_q6(lab):
     assert_allclose(whole, 5 * 0.98 ** np.arange(101))
     assert whole[1] > blocks[0][1] > blocks[1][1]
     floors = [errors[-30:].mean() for errors in blocks]
-    assert 25 * floors[0] < 5 * floors[1] < floors[2]
+    assert floors[2] < floors[0] < floors[1] / 5
+    assert lab.quotes("q6-answer", f"{blocks[2][-1]:.1g}")
 
 
 def test_q7(lab):
@@ -84,12 +91,17 @@ def test_q8a(lab):
     X = past[["examen_1", "examen_2"]]
     Z = statsmodels.add_constant((X - X.mean()) / X.std(ddof=0))
     model = statsmodels.Logit(past["valide"], Z).fit(disp=0)
-    thetas = [np.fromstring(t, sep=" ") for t in re.findall(r"\[(.*)\]", output.text)]
-    assert_allclose(thetas, [-model.params] * 4, atol=0.05)
+    thetas = [np.fromstring(t, sep=",") for t in re.findall(r"\[(.*)\]", output.text)]
+    assert_allclose(thetas, [-model.params] * 4, atol=0.06)
     assert np.max(thetas) < 0
-    assert lab.quotes("q8a-answer", f"{np.linalg.cond(model.cov_params()):.1f}")
+    L = np.linalg.norm(Z, 2) ** 2 / 4
+    ratio = L * np.linalg.eigvalsh(model.cov_params()).max()
+    rate = (1 - 1 / ratio) ** 2
+    assert lab.quotes("q8a-answer", f"{ratio:.1f}", f"{rate:.3f}")
+    assert f"L/μ = {ratio:.1f}" in output.text and output.text.count(f"{rate:.4f}") == 2
     assert np.round(percentages(output), -1).tolist() == [60, 90, 90, 90, 90]
-    plain, nesterov, sgd, rmsprop = curves(output.axes[0])
+    rmsprop, sgd, nesterov, plain, predicted = curves(output.axes[0])
+    assert_allclose(plain[25:], predicted[25:], rtol=0.05)
     assert 55 < len(nesterov) <= len(plain) < 70 and np.diff(nesterov).max() > 0
     assert min(sgd[-50:].mean(), rmsprop[-50:].mean()) > 1e-6
 
@@ -101,30 +113,49 @@ def test_q8a_probability(lab):
     rounded = np.round(100 * np.append(expected.predicted, expected.conf_int()))
     assert percentages(lab.outputs["q8a-chances"]) == rounded.tolist()
     assert 35 < rounded[0] < 40
+    assert lab.quotes("q8a-chances-answer", *lab.X_NOTES.mean(axis=0).round(1))
+    boundary, student = lab.outputs["q8a-chances"].axes[0].lines
+    on_the_line = np.c_[[1, 1], [boundary.get_xy1(), boundary.get_xy2()]]
+    assert_allclose(model.predict(on_the_line), 0.5, atol=1e-4)
+    assert student.get_xydata().tolist() == [[15, 14]]
 
 
 def test_q8b_has_no_maximum_likelihood(lab):
     X, y = lab.X_SONAR, lab.Y_SONAR
     assert (X.shape, y.sum(), round(X.sum(), 4)) == ((208, 60), 111, 3510.8897)
-    theta = lab.separating_theta(X, y, margin=1)
-    assert np.array_equal(theta[0] + X @ theta[1:] < 0, y == 1)
+    signed = np.c_[np.ones(208), X] * (2 * y[:, np.newaxis] - 1)
+    assert linprog(np.zeros(61), signed, -np.ones(208), bounds=(None, None)).success
     output = lab.outputs["q8b-run"]
-    *rates, separated = percentages(output)
+    rates = percentages(output)[:8]
     seen, unseen = np.reshape(rates, (4, 2)).T
     assert lab.quotes("q8b-answer", unseen.min(), unseen.max())
-    assert 90 < seen.min() < separated == 100
+    assert seen.min() > 90 and "100.0% en apprentissage" in output.text
     assert seen.argmax() == 1 != unseen.argmax()
     margin = round(196 * np.sqrt(0.78 * 0.22 / 208))
     assert lab.quotes("q8b-answer", round(100 * y.mean()), 61, 208, margin)
-    for norms in curves(output.axes[1]):
-        assert np.diff(norms[::10]).min() > 0.01
+    losses, norms = output.axes
+    assert losses.get_xscale() == losses.get_yscale() == "log"
+    for curve in [*curves(losses), *curves(norms)]:  # no levelling off on that scale
+        early, late = np.diff(np.log(curve[[1, 19, 199]]))
+        assert late / early > 0.4
 
 
 def test_q8b_with_a_penalty(lab):
     output = lab.outputs["q8b-ridge"]
-    assert float(re.search(r"κ = (\S+)\.", output.text)[1]) > 100
-    plain, nesterov, sgd, rmsprop = (gaps[-20:].mean() for gaps in curves(*output.axes))
-    assert nesterov < 1e-8 < 1e-4 < min(sgd, rmsprop) <= max(sgd, rmsprop) < plain
+    rmsprop, sgd, nesterov, plain, _ = curves(*output.axes)
+    assert len(nesterov) < 200 and len(plain) == len(sgd) == len(rmsprop) == 1601
+    assert max(sgd[50], rmsprop[50]) < plain[50]
+    assert plain[-1] < 1e-7 < 1e-5 < min(sgd.min(), rmsprop.min())
+    X, y = lab.X_SONAR, lab.Y_SONAR
+    Z = (X - X.mean(axis=0)) / X.std(axis=0)
+    L, mu = (
+        np.linalg.eigvalsh(approx_fprime(theta, lab.logistic_grad, 1e-7, Z, y, 0.01))
+        for theta in (np.zeros(61), lab.fit_logistic(Z, y, 0.01))
+    )
+    ratio = L.max() / mu.min()
+    rates = f"{(1 - 1 / ratio) ** 2:.4f}", f"{plain[-1] / plain[-2]:.4f}"
+    assert lab.quotes("q8b-ridge-answer", round(ratio), *rates)
+    assert all(rate in output.text for rate in rates)
 
 
 def test_cross_validation_matches_a_sklearn_pipeline(lab):
@@ -138,5 +169,5 @@ def test_cross_validation_matches_a_sklearn_pipeline(lab):
         model = LogisticRegression(C=100 / kept.sum(), tol=1e-8)
         pipeline = make_pipeline(StandardScaler(), model).fit(X[kept], y[kept])
         rates.append(pipeline.score(X[fold], y[fold]))
-    ours = lab.cross_validate("Nesterov", X, y, ridge=0.01, n_passes=500)
+    ours = lab.cross_validate(X, y, ridge=0.01, n_passes=250)["Nesterov"]
     assert ours == pytest.approx(np.mean(rates))

@@ -48,6 +48,17 @@ def test_the_extras_can_be_deleted(after_run_all, name):
     assert session.outputs.items() <= after_run_all(name).outputs.items()
 
 
+@both
+def test_a_students_own_cell_behaves_as_anywhere_else(after_run_all, name):
+    session = after_run_all(name)
+    for figure in ("fig, ax = plt.subplots()", "ax, _ = panels('', 1, 2)"):
+        cell = "plt.colorbar(ax.imshow([[0, 1]]))\nplt.tight_layout()"
+        assert session.execute(f"{figure}\n{cell}", render=True).axes
+    assert session.execute("print(np.array([1e-4, 0.1]))").text == "[0.0001 0.1   ]\n"
+    with pytest.raises(RuntimeWarning, match="overflow"):
+        session.execute("np.exp(1000)")
+
+
 def test_without_torch_or_the_project_only_q6_fails(exam, monkeypatch, tmp_path):
     for module in ("torch", "helpers", "hax606x"):
         monkeypatch.setitem(sys.modules, module, None)

@@ -4,6 +4,7 @@ from conftest import ROOT
 from hax606x.notebooks.files import EXAM, LAB, read
 from hax606x.notebooks.sync import sync
 
+pytest.importorskip("ruff")
 UPDATE, EDITED = "x = x - lr * g\n", "x = x - g * lr\n"
 both = pytest.mark.parametrize("name", [EXAM, LAB])
 
@@ -26,7 +27,7 @@ def test_definitions_equal_their_source(name):
 @both
 def test_a_changed_source_reaches_the_notebook(project, name):
     notebook = read(project / name)
-    expected = descent_cell(notebook).source.replace(UPDATE, EDITED)
+    expected = descent_cell(notebook).source.replace("lr * g", "g * lr")
     edit_helpers(project, EDITED)
     assert sync(notebook, project) == 1 and descent_cell(notebook).source == expected
 
