@@ -10,6 +10,8 @@ from hax606x.notebooks.definitions import definitions
 HERE = Path(__file__).parent
 FIRST_LINE = "# Le code des tests : exécutez cette cellule ; inutile de la lire."
 LAST_LINE = 'check_function = _checks["check_function"]'
+CAPTION = "# Un test. S'il répond NameError, lancez d'abord Run ▸ Run All Cells."
+PROGRESS = "check_progress(globals())"
 MODULE = """\
 {first_line}
 # Il a ses propres noms, si bien qu'aucune de vos variables ne peut le dérégler.
@@ -20,11 +22,14 @@ exec(
 ''',
     _checks,
 )
+check_progress = _checks["check_progress"]
 {last_line}"""
 
 OURS = [
     rf"{re.escape(FIRST_LINE)}.*?{re.escape(LAST_LINE)}",
     r"check_function\(.\w+., globals\(\)\)",
+    re.escape(CAPTION),
+    re.escape(PROGRESS),
     # Dans l'édition de la version 3 :
     r'"""L\'outil commun aux tests\..*?^FunctionCheck\.asked = \[.*?\]',
     r"# Test de \w+ : exécutez .*?^FunctionCheck\(.\w+., globals\(\)\)\.run\(.*?\)",
@@ -45,7 +50,10 @@ def checks_module(sheet: Sheet) -> str:
     """Tous les tests d'un sujet, en un texte qui définit `check_function`."""
     known: dict[str, str] = {}
     for path in sorted((HERE / "checks").glob("*.py")):
-        known |= definitions(path.read_text(encoding="utf-8"))
+        found = definitions(path.read_text(encoding="utf-8"))
+        if taken := found.keys() & known.keys():
+            raise ValueError(f"{path.name} redéfinit {', '.join(taken)}")
+        known |= found
     kept = needed([function.check for function in sheet.functions], known)
     parts = [(HERE / "toolkit.py").read_text(encoding="utf-8").strip()]
     parts += [text for name, text in known.items() if name in kept]

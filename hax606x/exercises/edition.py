@@ -6,7 +6,7 @@ from copy import deepcopy
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from hax606x.exercises.check_code import check_call, checks_module
+from hax606x.exercises.check_code import CAPTION, PROGRESS, check_call, checks_module
 from hax606x.exercises.sheet import Question, read_sheet, role
 from hax606x.notebooks.files import tags
 
@@ -17,7 +17,8 @@ PROMPT = "**Réponse.** *À compléter.*"
 NAME = """\
 PRENOM = ""
 NOM = ""
-assert PRENOM.strip() and NOM.strip(), "Écrivez votre prénom et votre nom ci-dessus."\
+if not (PRENOM.strip() and NOM.strip()):
+    print("✗ Écrivez votre prénom et votre nom ci-dessus, entre les guillemets.")\
 """
 INSTRUCTIONS = """\
 **Mode d'emploi.** Gardez le sujet sous les yeux, et exécutez les cellules dans \
@@ -31,9 +32,9 @@ donnent par leur nom : `eps=0.01`.
 - **Une réponse** : double-cliquez sur « Réponse », et rédigez.
 
 Vous pouvez ajouter des cellules, mais gardez les titres des questions. En rouvrant \
-le notebook, ou après un redémarrage du noyau, commencez par *Run ▸ Run All Cells*. \
-Si une erreur survit à sa correction, faites *Kernel ▸ Restart Kernel and Run All \
-Cells*."""
+le notebook, ou après un redémarrage du noyau, commencez par *Run ▸ Run All Cells* : \
+la dernière cellule dit alors où vous en êtes. Si une erreur survit à sa correction, \
+faites *Kernel ▸ Restart Kernel and Run All Cells*."""
 
 
 def text(cell_id: str, source: str, tags: list[str]) -> NotebookNode:
@@ -84,8 +85,9 @@ def to_write(cell: NotebookNode, bonus: list[str]) -> list[NotebookNode]:
         name = function.name
         cell_id = f"{cell.id}-{name}" if len(functions) > 1 else cell.id
         made.append(code(cell_id, stub(function, cell.source), ["to-write", *bonus]))
-        check_tags = ["check-function", *bonus, GO_ON]
-        made.append(locked(code(f"test-{name}", check_call(name), check_tags)))
+        call = f"{CAPTION}\n{check_call(name)}"
+        check = code(f"test-{name}", call, ["check-function", *bonus, GO_ON])
+        made.append(locked(check))
     return made
 
 
@@ -128,5 +130,18 @@ def as_exercises(worked: NotebookNode) -> NotebookNode:
     toolkit = locked(code("toolkit", checks_module(sheet), ["setup"]))
     toolkit.metadata.jupyter = {"source_hidden": True}
     made.insert(made.index(by_id["imports"]), toolkit)
+    # Run All finit sur la dernière cellule : c'est là qu'il faut dire quoi faire.
+    made.append(locked(code("progress", PROGRESS, ["check-progress"])))
     metadata = {key: worked.metadata[key] for key in KERNEL if key in worked.metadata}
     return new_notebook(cells=made, metadata=deepcopy(metadata))
+
+
+def is_worked(notebook: NotebookNode) -> bool:
+    """Vrai d'un corrigé, de quelque version que ce soit.
+
+    Une édition où l'on a collé une cellule du corrigé garde son mode d'emploi.
+    """
+    all_tags = {tag for cell in notebook.cells for tag in tags(cell)}
+    is_synced = any("source_of" in cell.metadata for cell in notebook.cells)
+    has_solutions = is_synced or bool(all_tags & {"solution", "grade-file"})
+    return has_solutions and "instructions" not in all_tags

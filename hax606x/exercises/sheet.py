@@ -64,8 +64,6 @@ class Sheet:
 
 def role(cell: NotebookNode) -> str:
     """Ce qu'est une cellule du corrigé, d'après ses étiquettes."""
-    if cell.get("id") in ("drawing-text", "drawing", "style"):
-        return "left-out"
     if tags(cell) & LEFT_OUT or not cell.source.strip():
         return "left-out"
     if found := tags(cell) & ROLES:

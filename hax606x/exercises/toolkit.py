@@ -1,9 +1,9 @@
-"""L'outil commun aux tests. Exécutez cette cellule ; inutile de la lire."""
+"""L'outil commun aux tests, recopié avec eux dans l'édition à compléter."""
 
-import builtins
 import contextlib
 import inspect
 import linecache
+import re
 import sys
 import traceback
 import warnings
@@ -16,6 +16,23 @@ import numpy as np
 
 CHECKS: dict[str, Callable] = {}  # le test de chaque fonction que demande le sujet
 BONUSES: set[str] = set()
+PASSED: dict[str, Callable] = {}
+MAX_LINES = 200_000  # un appel qui en exécute plus est tenu pour sans fin
+TRUNCATED = "ses résultats sont tronqués à des entiers ; pensez à dtype=float"
+UNTRIMMED = (
+    "elle s'arrête bien, mais renvoie aussi les lignes jamais remplies de son "
+    "tableau ; coupez-le après le dernier itéré"
+)
+# Ce qu'il faut dire à la place de certaines erreurs de Python.
+ADVICE = {
+    r"bitwise_xor|operand type.* for \^": "la puissance s'écrit **, et non ^",
+    "Cannot cast ufunc": "un tableau d'entiers reçoit des flottants ; pensez à "
+    "dtype=float",
+    "can't multiply sequence|operand type.*'(tuple|list)'|'tuple' object.* assign": (
+        "on ne calcule pas avec une liste ou un tuple ; faites-en un tableau, par "
+        "np.array(…, dtype=float)"
+    ),
+}
 
 
 class CheckFailed(AssertionError):
@@ -28,23 +45,21 @@ class CheckFailed(AssertionError):
 class FunctionCheck:
     """Appelle une fonction de l'étudiant, et compare ses résultats à des nombres."""
 
-    passed: dict[str, Callable] = {}
-    max_lines = 200_000  # un appel qui en exécute plus est tenu pour sans fin
-
     def __init__(self, name: str, names: dict[str, Any]) -> None:
         self.name = name
         self.names = names
         self.last_call = ""
-        self.context = ""
+        self.context = ""  # ce qu'il faut savoir pour comprendre le dernier appel
+        self.remark = ""  # ce qu'il faut ajouter à un ✓
+        self.advice = dict(ADVICE)
         self.entered: set[str] = set()
         self.is_blank = False
 
-    def run(self, check: Callable, bonus: bool = False) -> None:
-        """Affiche ✓, ou lève `CheckFailed`. Un bonus non traité est passé."""
-        self.passed.pop(self.name, None)
+    def run(self) -> None:
+        """Fait le test en silence, et lève `CheckFailed` s'il échoue."""
+        PASSED.pop(self.name, None)
         random_state = np.random.get_state()
         try:
-            # Un avertissement affiché ferait perdre les points du test.
             with (
                 warnings.catch_warnings(),
                 np.errstate(all="ignore"),
@@ -52,25 +67,24 @@ class FunctionCheck:
                 contextlib.redirect_stderr(StringIO()),
             ):
                 warnings.simplefilter("ignore")
-                check(self)
+                CHECKS[self.name](self)
         except CheckFailed:
-            if not (bonus and self.is_blank):
-                raise
-            # Sur la sortie d'erreur, pour que nbgrader n'en donne pas les points.
-            print(f"{self.name} : bonus facultatif, non traité.", file=sys.stderr)
+            raise
         except Exception as error:
             self.require(False, f"résultat inattendu, {self.describe(error)}")
-        else:
-            self.passed[self.name] = self.names[self.name]
-            print(f"✓ {self.name} : test réussi")
         finally:
             np.random.set_state(random_state)
+        PASSED[self.name] = self.names[self.name]
+
+    def has_passed(self, name: str) -> bool:
+        """Vrai d'une fonction qui a passé son test, et n'a pas été redéfinie depuis."""
+        return name in PASSED and PASSED[name] is self.names.get(name)
 
     def refuse(self, reason: str) -> NoReturn:
         """Refuse la fonction, sans l'accuser si elle s'appuie sur une autre."""
         for other in CHECKS:
             is_used = other in self.entered and other != self.name
-            if is_used and self.passed.get(other) is not self.names.get(other):
+            if is_used and not self.has_passed(other):
                 self.is_blank = False
                 reason = f"elle appelle {other} ; exécutez d'abord le test de celle-ci."
                 break
@@ -117,7 +131,7 @@ class FunctionCheck:
                 return None
             self.entered.add(frame.f_code.co_name)
             lines += 1
-            if lines > self.max_lines:
+            if lines > MAX_LINES:
                 raise TimeoutError
             return follow
 
@@ -138,14 +152,23 @@ class FunctionCheck:
             sys.settrace(debugger)
 
     def describe(self, error: Exception) -> str:
-        """Une erreur de Python, avec la ligne de l'étudiant où elle s'est produite."""
-        text = f"{type(error).__name__} ({str(error):.200})"
-        frames = [*traceback.walk_tb(error.__traceback__)]
-        for frame, number in frames[::-1]:
-            if frame.f_code.co_name in CHECKS:
-                line = linecache.getline(frame.f_code.co_filename, number).strip()
-                text += f" à la ligne « {line} »"
+        """Une erreur de Python, avec la ligne de l'étudiant qui en est la cause."""
+        place = ""
+        for frame, number in traceback.walk_tb(error.__traceback__):
+            if frame.f_globals is not self.names:
+                continue
+            called = frame.f_code.co_name
+            if called in CHECKS and called != self.name:  # elle a son propre test
+                given = inspect.getargvalues(frame)
+                words = [f"{a}={self.show(given.locals.get(a))}" for a in given.args]
+                place += f", qui appelle {called}({', '.join(words)})"
                 break
+            line = linecache.getline(frame.f_code.co_filename, number).strip()
+            place = f", à la ligne « {line} »"
+        text = f"{type(error).__name__} ({str(error):.200}){place}"
+        for pattern, advice in self.advice.items():
+            if re.search(pattern, text, re.DOTALL):
+                return advice + place
         if isinstance(error, NameError):
             text += " ; faute de frappe, ou cellule précédente à exécuter ?"
         return text
@@ -154,10 +177,19 @@ class FunctionCheck:
         """`value` en tableau de flottants ; listes et tuples conviennent."""
         try:
             return np.array(value, dtype=float)
-        except (TypeError, ValueError, RuntimeError):
+        except (TypeError, ValueError):
             found = self.show(value)
             self.require(False, f"{what} : il faut des nombres, et non {found}")
             raise
+
+    def array(self, value: Any, what: str) -> Any:
+        """`value`, qui doit se prêter aux calculs que la suite du sujet fera dessus."""
+        self.require(
+            not isinstance(value, list | tuple),
+            f"{what} : il faut un tableau numpy, np.array(…), car la suite ne peut "
+            "pas calculer avec une liste ou un tuple",
+        )
+        return value
 
     def sequences(self, result: Any, wanted: str) -> tuple[np.ndarray, np.ndarray]:
         """Les deux suites, de même longueur, que doit contenir `result`."""
@@ -183,6 +215,11 @@ class FunctionCheck:
             return
         for hint, wrong in (mistakes or {}).items():
             self.require(not self.matches(found, wrong), hint)
+        if found.ndim == expected.ndim > 0 and found.shape[1:] == expected.shape[1:]:
+            self.require(
+                len(found) == len(expected),
+                f"{what} : attendu {len(expected)} termes, obtenu {len(found)}",
+            )
         self.require(
             found.shape == expected.shape,
             f"{what} : attendu {self.form(expected)}, obtenu {self.form(found)}",
@@ -207,7 +244,7 @@ class FunctionCheck:
     @staticmethod
     def duplicate(value: Any) -> Any:
         """Une copie d'un tableau ou d'une liste ; le reste est transmis tel quel."""
-        is_data = isinstance(value, np.ndarray | builtins.list | tuple)
+        is_data = isinstance(value, np.ndarray | list | tuple)
         return deepcopy(value) if is_data else value
 
     @classmethod
@@ -218,19 +255,55 @@ class FunctionCheck:
         if isinstance(value, np.ndarray):
             return f"np.array({cls.show(value.tolist(), limit)})"
         if isinstance(value, tuple):
-            return f"({', '.join(cls.show(term, limit) for term in value[:limit])})"
-        if isinstance(value, builtins.list):  # `list` est souvent écrasé
+            terms = [cls.show(term, limit) for term in value[:limit]]
+            return f"({', '.join(terms)}{',' * (len(terms) == 1)})"
+        if isinstance(value, list):
             terms = [cls.show(term, limit) for term in value]
             if len(terms) > 3 and len({*terms}) == 1:
                 return f"[{terms[0]}] * {len(terms)}"
             return f"[{', '.join(terms[:limit])}{', …' * (len(terms) > limit)}]"
         if isinstance(value, float):
-            return f"{value:.7g}"
+            return str(float(f"{value:.7g}"))
         if isinstance(value, np.random.Generator):
             return "rng"
         return f"{getattr(value, '__name__', None) or repr(value):.80}".lstrip("_")
 
 
 def check_function(name: str, names: dict[str, Any]) -> None:
-    """Teste la fonction `name` de l'espace de noms `names`."""
-    FunctionCheck(name, names).run(CHECKS[name], name in BONUSES)
+    """Affiche ✓, ou lève `CheckFailed`. Un bonus non traité est passé."""
+    test = FunctionCheck(name, names)
+    try:
+        test.run()
+    except CheckFailed:
+        if not (name in BONUSES and test.is_blank):
+            raise
+        # Sur la sortie d'erreur, pour qu'il ne passe pas pour réussi.
+        print(f"{name} : bonus facultatif, non traité.", file=sys.stderr)
+    else:
+        print(f"✓ {name} : test réussi{test.remark}")
+
+
+def check_progress(names: dict[str, Any]) -> None:
+    """Refait tous les tests, et dit ce qui reste à faire. Ne lève jamais d'erreur."""
+    if any(not str(names[key]).strip() for key in ("PRENOM", "NOM") if key in names):
+        print(
+            "✗ Commencez par écrire votre prénom et votre nom, tout en haut, dans la "
+            "première cellule de code.\n"
+        )
+    to_write, to_mend = [], []
+    for name in CHECKS:
+        test = FunctionCheck(name, names)
+        try:
+            test.run()
+        except CheckFailed:
+            if not test.is_blank:
+                to_mend.append(name)
+            elif name not in BONUSES:
+                to_write.append(name)
+    if to_mend:
+        print(f"Fonctions dont le test échoue : {', '.join(to_mend)}.")
+    if to_write:
+        print(f"Fonctions à écrire : {', '.join(to_write)}.")
+    if not (to_mend or to_write):
+        print("✓ Toutes les fonctions demandées passent leur test.")
+    print("Ces tests ne jugent ni vos tracés ni vos réponses.")

@@ -3,11 +3,13 @@
 import shutil
 import subprocess
 import sys
+import zipfile
 
+import pytest
 from terminal import ROOT, cli, files_in, small_exam
 
 from hax606x.init import lay_out
-from hax606x.notebooks.files import EXAM, LAB, write
+from hax606x.notebooks.files import EXAM, LAB, read, write
 
 
 def test_nothing_is_overwritten_and_no_package_is_mixed_with_another(tmp_path):
@@ -26,6 +28,73 @@ def test_a_copy_can_make_the_exercises_which_hold_no_python_file(project, tmp_pa
     others = {name for name in files_in(tmp_path / "blank") if "data/" not in name}
     assert others == {EXAM, LAB, "requirements.txt"}
     assert "nbval" not in (tmp_path / "blank/requirements.txt").read_text()
+
+
+def test_own_grades_have_a_place_beside_the_worked_notebooks_only(project, tmp_path):
+    ignore = "data/perso/.gitignore"
+    assert (project / ignore).read_bytes() == (ROOT / ignore).read_bytes()
+    list(lay_out(tmp_path / "blank", exercises=True))
+    assert not (tmp_path / "blank/data/perso").exists()
+
+
+def bytes_in(folder):
+    return {name: (folder / name).read_bytes() for name in files_in(folder)}
+
+
+@pytest.mark.parametrize("renamed", [False, True])
+def test_worked_notebooks_are_never_left_as_the_handout(project, renamed):
+    if renamed:
+        (project / EXAM).rename(project / "corrige.ipynb")
+    before = bytes_in(project)
+    options = {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": "1"}
+    result = cli(project, "init", ".", "--exercices", **options)
+    assert result.returncode == 1 and "dossier à part, exercices" in result.stderr
+    assert bytes_in(project) == before
+
+    result = cli(project, "init", "exercices", "--exercices", **options)
+    if renamed:
+        assert f"{EXAM} est introuvable" in result.stderr
+        assert "remettez-en une copie sous ce nom" in result.stderr
+        shutil.copy(project / "corrige.ipynb", project / EXAM)
+        result = cli(project, "init", "exercices", "--exercices", **options)
+    assert result.returncode == 0
+    assert "À compléter" in (project / "exercices" / EXAM).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("name", [EXAM, LAB])
+def test_an_older_worked_notebook_is_recognised_too(tmp_path, version, name):
+    with zipfile.ZipFile(ROOT / f"tests/fixtures/format-{version}.zip") as archive:
+        archive.extract(name, tmp_path)
+    with pytest.raises(ValueError, match="est un corrigé"):
+        list(lay_out(tmp_path, exercises=True))
+
+
+@pytest.mark.parametrize("version", [2, 3, 4])
+def test_a_second_run_keeps_a_half_filled_edition(tmp_path, version):
+    folder = tmp_path / "exercices"
+    if version == 4:
+        list(lay_out(folder, exercises=True))
+    else:
+        with zipfile.ZipFile(ROOT / f"tests/fixtures/format-{version}.zip") as archive:
+            archive.extract(f"exercices/{EXAM}", tmp_path)
+    mine = read(folder / EXAM)
+    mine.cells += read(ROOT / EXAM).cells[1:2]  # pasted from the worked notebook
+    mine.cells[-1].update(id="pasted", metadata={"tags": ["solution"]})
+    write(mine, folder / EXAM)
+    (folder / LAB).write_text("{ damaged")
+    before = bytes_in(folder)
+    list(lay_out(folder, exercises=True))
+    assert before.items() <= bytes_in(folder).items()
+    assert (folder / "data/sonar.csv").is_file()
+
+
+def test_a_second_run_does_not_need_the_worked_notebooks(project):
+    list(lay_out(project / "exercices", exercises=True))
+    (project / EXAM).unlink()
+    write(small_exam("solution = 1"), project / LAB)
+    result = cli(project, "init", "exercices", "--exercices", PYTHONPATH="")
+    assert result.returncode == 0 and "créé" not in result.stdout
 
 
 def test_a_refused_source_writes_nothing(project, tmp_path):

@@ -7,12 +7,14 @@ from functools import cache
 from pathlib import Path
 
 from hax606x.exercises.edition import as_exercises
-from hax606x.notebooks.definitions import definitions as functions
+from hax606x.notebooks.definitions import definitions
 from hax606x.notebooks.files import EXAM, LAB, read, tags
 
 ROOT = Path(__file__).parents[2]
 SHEETS = {"exam": EXAM, "lab": LAB}
 STYLES = ["loops", "vectorised", "pseudocode"]
+BODY = object()  # in an edit: all that follows the docstring
+RESULT = object()  # in an edit: the last value returned, which is the new text's {}
 IMPORTS = """
 import unicodedata
 import numpy as np
@@ -29,7 +31,7 @@ def edition(sheet):
 def worked(sheet):
     """The source of each function to write, as the worked notebook has it."""
     cells = read(ROOT / SHEETS[sheet]).cells
-    return functions("\n".join(c.source for c in cells if "to-write" in tags(c)))
+    return definitions("\n".join(c.source for c in cells if "to-write" in tags(c)))
 
 
 def solution(sheet, style):
@@ -70,22 +72,28 @@ class Desk:
         return shown.getvalue().strip()
 
 
-def desk_before(sheet, name):
-    """A desk where the worked functions that `name` calls have passed their checks."""
-    others = [f for f in worked(sheet) if f != name and f in worked(sheet)[name]]
-    desk = Desk(sheet, *(worked(sheet)[f] for f in [*others, name]))
-    for other in others:
-        assert desk.check(other).startswith("✓")
-    return desk
-
-
 def edited(sheet, name, *edits):
     """The worked function, after each (old, new) replacement."""
     source = worked(sheet)[name]
     for old, new in edits:
+        if old is BODY:
+            old, new = source.rpartition('"""')[2], f"\n{new}"
+        elif old is RESULT:
+            old = source.rpartition("return ")[2]
+            new = new.format(old)
         assert old in source, f"{name} no longer contains {old!r}"
         source = source.replace(old, new)
     return source
+
+
+def desk_with(sheet, name, *edits):
+    """The worked functions, with `name` edited. Those that it calls have passed."""
+    source = edited(sheet, name, *edits)
+    desk = Desk(sheet, *worked(sheet).values(), source)
+    for other in worked(sheet):
+        if other != name and other in source:
+            assert desk.check(other).startswith("✓")
+    return desk
 
 
 def filled(sheet, sources):
@@ -95,6 +103,6 @@ def filled(sheet, sources):
         if "name" in tags(cell):
             cell.source = cell.source.replace('""', '"Abc"')
         if "to-write" in tags(cell):
-            (name,) = functions(cell.source)
+            (name,) = definitions(cell.source)
             cell.source = sources.get(name, cell.source)
     return notebook

@@ -6,14 +6,20 @@ import re
 import subprocess
 import sys
 import zipfile
+from functools import partial
+from pathlib import Path
 
 import nbformat
+import numpy as np
+import pandas as pd
 import pytest
-from desk import ROOT, SHEETS, edition, worked
+from desk import ROOT, SHEETS, Desk, edition, worked
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from hax606x.exercises.cells import functions
+from hax606x.exercises.check_code import without_checks
 from hax606x.exercises.edition import as_exercises
+from hax606x.exercises.sheet import read_sheet
+from hax606x.notebooks.definitions import definitions
 from hax606x.notebooks.files import EXAM, read, tags, write
 
 both = pytest.mark.parametrize("sheet", SHEETS)
@@ -21,10 +27,6 @@ both = pytest.mark.parametrize("sheet", SHEETS)
 
 def tagged(notebook, tag):
     return [cell for cell in notebook.cells if tag in tags(cell)]
-
-
-def points(cells):
-    return sum(cell.metadata.get("nbgrader", {}).get("points", 0) for cell in cells)
 
 
 @both
@@ -36,11 +38,12 @@ def test_the_student_writes_every_function_run_and_answer(sheet):
             (function,) = ast.parse(cell.source).body
             assert [type(node) for node in function.body] == [ast.Expr, ast.Raise]
             assert "check-function" in tags(after)
-            assert f'FunctionCheck("{function.name}"' in after.source
+            assert after.source.endswith(f'_function("{function.name}", globals())')
+            assert len(after.source.splitlines()) == 2
         if "plot" in tags(cell):
             assert not cell.source and before.source.startswith("**À faire.**")
     stubs = "\n".join(cell.source for cell in tagged(notebook, "to-write"))
-    assert list(functions(stubs)) == list(worked(sheet))
+    assert list(definitions(stubs)) == list(worked(sheet))
     answers = {cell.source for cell in tagged(notebook, "answer")}
     assert answers == {"**Réponse.** *À compléter.*"}
 
@@ -55,7 +58,8 @@ def test_nothing_of_the_solution_is_left(sheet):
         lines = definition.split('"""')[-1].splitlines()
         formulas = [line.strip() for line in lines if re.search(" [-+*/@] ", line)]
         assert not [formula for formula in formulas if formula in text]
-    assert "source_of" not in json.dumps(edition(sheet))
+    whole = json.dumps(edition(sheet))
+    assert not re.findall("source_of|nbgrader|hax606x|helpers|rcParams", whole)
     assert not any(cell.get("outputs") for cell in edition(sheet).cells)
 
 
@@ -67,19 +71,63 @@ def test_only_the_usual_libraries_are_imported(sheet):
     assert "numpy" in imported and imported - sys.stdlib_module_names <= usual
 
 
-def test_the_points_are_the_sheet_s():
-    cells = edition("exam").cells
-    assert points(cell for cell in cells if "bonus" not in tags(cell)) == 18
-    assert points(edition("lab").cells) == 20
+@pytest.mark.parametrize(("sheet", "total"), [("exam", 18), ("lab", 20)])
+def test_each_question_shows_its_points_which_are_the_sheet_s(sheet, total):
+    cells = {cell.id: cell.source for cell in edition(sheet).cells}
+    shown = []
+    for question in read_sheet(read(ROOT / SHEETS[sheet])).questions:
+        pattern = rf"#+ {re.escape(question.heading)}\n\n\*Sur ([\d,]+) point"
+        shown.append(float(re.match(pattern, cells[question.id])[1].replace(",", ".")))
+    assert sum(shown) == total and min(shown) > 0
 
 
-def test_the_name_cell_stops_until_both_names_are_written():
+def test_the_name_cell_asks_until_both_names_are_written(capsys):
     (cell,) = tagged(edition("exam"), "name")
     assert cell.source.startswith('PRENOM = ""\nNOM = ""\n')
-    assert "raises-exception" not in tags(cell)
-    with pytest.raises(AssertionError, match="votre prénom"):
-        exec(cell.source.replace('""', '"Abc"', 1), {})
+    exec(cell.source.replace('""', '"Abc"', 1), {})
+    assert "votre prénom" in capsys.readouterr().out
     exec(cell.source.replace('""', '"Abc"'), {})
+    assert not capsys.readouterr().out
+
+
+def edition_of_version_3(folder):
+    with zipfile.ZipFile(ROOT / "tests/fixtures/format-3.zip") as archive:
+        return read(Path(archive.extract(f"exercices/{EXAM}", folder)))
+
+
+@pytest.mark.parametrize("version", [3, 4])
+def test_the_checks_are_taken_out_of_a_cell_and_nothing_else(version, tmp_path):
+    notebook = edition("exam") if version == 4 else edition_of_version_3(tmp_path)
+    ours = [c for c in notebook.cells if re.match("test-|toolkit|progress", c.id)]
+    assert len(ours) >= 18
+    for cell in notebook.cells:
+        kept = "" if cell in ours else cell.source
+        assert without_checks(cell.source) == kept
+    for cell in ours:
+        assert without_checks(f"a = 1\n{cell.source}\nb = 2") == "a = 1\nb = 2"
+
+
+def test_the_numbers_that_the_lab_s_tasks_give_are_true():
+    statsmodels = pytest.importorskip("statsmodels.api")
+    tasks = {c.id: c.source for c in edition("lab").cells}
+    grades = pd.read_csv(ROOT / "data/notes.csv").dropna()
+    X, y = grades[["examen_1", "examen_2"]].to_numpy(), grades["valide"]
+    fit = statsmodels.Logit(y, np.c_[np.ones(len(X)), X]).fit(disp=False)
+    assert f"vaut {-fit.llf / len(y):.3f}." in tasks["q8a-run-task"]
+    assert (
+        f"environ {100 * fit.predict([1, 10, 10])[0]:.1f} %"
+        in tasks["q8a-chances-task"]
+    )
+    is_metal = pd.read_csv(ROOT / "data/sonar.csv")["Class"] == "M"
+    assert f"à {100 * is_metal.mean():.0f} %" in tasks["q8b-run-task"]
+
+    # The first try that 8a suggests reaches that minimum.
+    desk = Desk("lab", *worked("lab").values())
+    Z = (X - X.mean(axis=0)) / X.std(axis=0)
+    f = partial(desk.names["logistic_loss"], X=Z, y=y.to_numpy())
+    grad = partial(desk.names["logistic_grad"], X=Z, y=y.to_numpy())
+    _, values = desk.names["gradient_descent"](f, grad, np.zeros(3), [0.1] * 2000)
+    assert values[-1] == pytest.approx(-fit.llf / len(y), abs=1e-6)
 
 
 @both

@@ -33,14 +33,21 @@ def stochastic(function, rng, **options):
     data = rng.normal(size=(n, 4)), rng.normal(size=n)
     options |= {"data": data, "n_batches": rng.integers(2, 6), "rng": rng}
     f, grad, start, steps = objective(rng, 4)
+    eps = rng.uniform(0.01, 0.1)
     seen = []
 
     def watched(x, X, y):
-        seen.extend(X[:, 0] * y)
+        if len(y) < n:
+            seen.extend(X[:, 0] * y)
         return grad(x, X, y)
 
-    result = function(f, watched, start, steps, eps=rng.uniform(0.01, 0.1), **options)
-    return *result, np.unique(seen, return_counts=True)
+    path, values = function(f, watched, start, steps, eps=eps, **options)
+    # Once the full gradient is below eps, any epoch is a right one to stop at.
+    is_below = [np.linalg.norm(grad(x, *data)) <= eps for x in path]
+    assert is_below[-1] or len(path) == len(steps) + 1
+    end = [*is_below, True].index(True) + 1
+    rows, counts = np.unique(seen, return_counts=True)
+    return path[:end], values[:end], rows, counts / (len(path) - 1)
 
 
 def minimax(function, rng):
@@ -69,10 +76,10 @@ def play(function, rng):
     return function(gda, R, p, q, rng.random(), np.tanh)
 
 
-def logistic(function, rng):
+def logistic(function, rng, max_ridge=1):
     n, d = rng.integers(2, 9, size=2)
     X, y = rng.normal(size=(n, d)), rng.integers(2, size=n)
-    return function(rng.normal(size=d + 1), X, y, rng.random())
+    return function(rng.normal(size=d + 1), X, y, max_ridge * rng.random())
 
 
 def on_points(function, rng):
@@ -136,6 +143,7 @@ TRIALS = {
     "probability": lambda f, rng: f(rng.normal(size=5)),
     "logistic_loss": logistic,
     "logistic_grad": logistic,
+    "unpenalised": lambda f, rng: logistic(f, rng, max_ridge=0),
 }
 
 

@@ -1,7 +1,6 @@
 """Les tests de l'édition à compléter : `check_f` teste la fonction f.
 
-Chacun est recopié dans le notebook, avec les fonctions de son module qu'il appelle.
-Il ne dispose donc que des noms qu'importe `toolkit.py`, et ne contient que des
-nombres, jamais la solution. Les fonctions auxiliaires commencent par un tiret bas,
-pour ne prendre aucun nom à l'étudiant.
+Ils sont recopiés à la suite de `toolkit.py`, et ne disposent donc que des noms qu'il
+importe ou définit. Ils ne contiennent que des nombres, jamais la solution. Chacun
+finit par appeler la fonction comme le feront les questions suivantes.
 """

@@ -1,11 +1,10 @@
 """Les tests des descentes, toutes essayées sur la même cuvette."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from hax606x.exercises.toolkit import FunctionCheck
+from hax606x.exercises.toolkit import TRUNCATED, UNTRIMMED, FunctionCheck
 
 
 def _bowl(x: Any, *data: Any) -> Any:
@@ -19,11 +18,12 @@ def _bowl_grad(x: Any, *data: Any) -> np.ndarray:
 
 
 def _descend(
-    test: FunctionCheck, grad: Callable, size: int, steps: Any, **options: Any
+    test: FunctionCheck, *args: Any, **options: Any
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Les itérés et les valeurs d'une descente sur la cuvette, en dimension `size`."""
-    start = np.array([1.9, -0.2, 2.7][:size])
-    result = test.call(_bowl, grad, start, steps, **options)
+    """Les itérés et les valeurs de f. Chaque appel repart du même hasard."""
+    if "data" in options:
+        options.setdefault("rng", np.random.default_rng(5))
+    result = test.call(*args, **options)
     return test.sequences(result, "les itérés puis leurs images par f")
 
 
@@ -37,7 +37,8 @@ def _check_path(
     test.context = f", où bowl(x) = {' + '.join(terms)}"
     if "data" in options:
         test.context += " + len(y), pour data = (X, y)"
-    iterates, values = _descend(test, _bowl_grad, size, [0.11, 0.07, 0.19], **options)
+    arguments = _bowl, _bowl_grad, np.array(start), [0.11, 0.07, 0.19]
+    iterates, values = _descend(test, *arguments, **options)
 
     expected = np.array([start, *moved])
     mistakes = {hint: [start, *wrong] for hint, wrong in mistakes.items()}
@@ -52,42 +53,97 @@ def _check_path(
     test.equal("valeurs de f", values, _bowl(expected.T, *options.get("data", ())))
 
 
-def _check_threshold(test: FunctionCheck, size: int, **options: Any) -> None:
+def _check_threshold(test: FunctionCheck, size: int, lr: float, **options: Any) -> None:
     """Un plan, dont la pente est juste au-dessus puis juste au-dessous de eps."""
     direction = np.array([0.6, -0.8] if size == 2 else [0.48, -0.6, 0.64])
     start = np.array([-0.7, 3.1, 1.2][:size])
     slope = 0.0206
+    visited = []
 
     def f(x: Any, *data: Any) -> Any:
         return np.dot(slope * direction, x)
 
-    def grad(x: Any, *batch: Any) -> np.ndarray:
-        is_block = batch and len(batch[0]) < len(options["data"][0])
-        # Sur un bloc, le gradient est de l'autre côté du seuil.
-        return direction * (0.04 - slope if is_block else slope)
+    def grad(x: Any, X: Any = None, y: Any = 1) -> np.ndarray:
+        visited.append(x)
+        return slope * direction * np.mean(y)
 
-    def run() -> int:
+    def n_steps() -> int:
+        visited.clear()
         test.context = f", où le gradient complet a partout la norme {slope}"
-        result = test.call(f, grad, start, [0.03] * 6, eps=0.02, **options)
-        iterates, values = test.sequences(result, "les itérés puis leurs images par f")
+        iterates, values = _descend(
+            test, f, grad, start, [lr] * 30, eps=0.02, **options
+        )
+        test.require(len(iterates) - 1 <= len(visited), UNTRIMMED)
         test.equal("départ", iterates[:1], [start])
         test.equal("valeurs de f", values, f(iterates.T))
         return len(iterates) - 1
 
-    test.require(run() == 6, "il faut faire les 6 pas, puisque ‖gradient‖ > eps")
+    test.require(n_steps() == 30, "il faut faire les 30 pas, car ‖gradient‖ > eps")
     slope = 0.0194
-    test.require(run() <= 1, "elle continue alors que ‖gradient‖ ≤ eps")
+    test.require(n_steps() <= 1, "elle continue alors que ‖gradient‖ ≤ eps")
 
 
-def _check_stop(test: FunctionCheck, size: int, counts: tuple, **options: Any) -> None:
+def _check_stop(test: FunctionCheck, size: int, counts: range, **options: Any) -> None:
     """Une descente qui converge doit faire l'un des nombres de pas de `counts`."""
     test.context = ""
-    iterates, values = _descend(test, _bowl_grad, size, [0.11] * 99, **options)
+    start = np.array([1.9, -0.2, 2.7][:size])
+    steps = [0.11] * 150
+    iterates, values = _descend(test, _bowl, _bowl_grad, start, steps, **options)
     test.require(
         len(iterates) - 1 in counts,
         f"arrêt après {len(iterates) - 1} itérations, au lieu de {counts[0]}",
     )
     test.equal("valeurs de f", values, _bowl(iterates.T, *options.get("data", ())))
+
+
+def _check_integer_start(test: FunctionCheck, **options: Any) -> None:
+    """Depuis (−1, 1), des entiers doivent donner la même chose que des flottants."""
+    test.context = ", dont le départ est fait d'entiers, comme ceux du sujet"
+    steps = np.array([0.11, 0.07, 0.19])  # un tableau, comme en donne une stratégie
+
+    def run(start: Any) -> tuple[np.ndarray, np.ndarray]:
+        return _descend(test, _bowl, _bowl_grad, start, steps, **options)
+
+    expected_iterates, expected_values = run(np.array([-1.0, 1.0]))
+    for start in (-1, 1), np.array([-1, 1]):
+        iterates, values = run(start)
+        test.require(np.any(iterates % 1) and np.any(values % 1), TRUNCATED)
+        test.equal("itérés", iterates, expected_iterates)
+        test.equal("valeurs de f", values, expected_values)
+
+
+def _check_long_run(test: FunctionCheck) -> None:
+    test.context = ""
+    steps = [0.001] * 2000
+    iterates, _ = _descend(test, _bowl, _bowl_grad, (-1, 1), steps, eps=0)
+    test.require(len(iterates) == 2001, f"{len(iterates) - 1} pas, au lieu de 2000")
+
+
+def _check_plain_formulas(test: FunctionCheck, from_5: bool, **options: Any) -> None:
+    """Avec f et grad écrits comme ceux du TP, qui calculent sur un seul tableau."""
+
+    def f(theta: Any, *data: Any) -> Any:
+        return np.sum(test.array(theta, "le point que reçoit f") ** 2)
+
+    def parabola(theta: Any, *data: Any) -> Any:
+        return 1 + theta**2
+
+    def grad(theta: Any, *data: Any) -> Any:
+        return 2 * test.array(theta, "le point que reçoit grad")
+
+    test.context = ", où f reçoit un seul point à la fois"
+    steps = [0.01] * 3
+    path, values = _descend(test, f, grad, np.array([5.0, 2.0]), steps, **options)
+    test.equal("valeurs de f", values, np.sum(path**2, axis=1))
+    if not from_5:
+        return
+    test.context = (
+        ", comme à la question 2, où le départ est un simple nombre ; "
+        "np.array(x_init, dtype=float, ndmin=1) en fait un vecteur"
+    )
+    iterates, values = _descend(test, parabola, grad, 5, steps, **options)
+    test.equal("itérés", iterates.ravel(), path[:, 0])
+    test.equal("valeurs de f", values.ravel(), parabola(path[:, 0]))
 
 
 def _check_plain_descent(test: FunctionCheck, size: int, n_steps: int) -> None:
@@ -103,17 +159,20 @@ def _check_plain_descent(test: FunctionCheck, size: int, n_steps: int) -> None:
     ]
     mistakes = {"un signe est faux, et f monte": np.array(climbed)[:, :size]}
     _check_path(test, np.array(moved)[:, :size], mistakes)
-    _check_threshold(test, size)
-    _check_stop(test, size, (n_steps,), eps=0.003)
+    _check_threshold(test, size, 0.03)
+    _check_stop(test, size, range(n_steps, n_steps + 1), eps=0.003)
 
 
 def check_gradient_descent(test: FunctionCheck) -> None:
     _check_plain_descent(test, size=2, n_steps=39)
+    _check_integer_start(test)
+    _check_long_run(test)
 
 
 def check_descent_in_any_dimension(test: FunctionCheck) -> None:
-    _check_plain_descent(test, size=2, n_steps=39)
+    check_gradient_descent(test)
     _check_plain_descent(test, size=3, n_steps=69)
+    _check_plain_formulas(test, from_5=True)
 
 
 def check_nesterov(test: FunctionCheck) -> None:
@@ -124,114 +183,33 @@ def check_nesterov(test: FunctionCheck) -> None:
     mistakes = {
         "le gradient est pris à l'itéré, et non au point anticipé": heavy,
         "le résultat est celui de momentum = 0.9, quel que soit momentum": usual,
+        "c'est la forme de torch, dont les itérés sont les points anticipés ; "
+        "suivez celle de l'énoncé": [
+            [1.57968, 0.33504, 2.40432],
+            [1.380202, 0.524415, 2.200317],
+            [0.879641, 0.805361, 1.64344],
+        ],
+        "ces itérés sont les points anticipés, et non les θ de l'énoncé": [
+            [1.57968, 0.33504, 2.40432],
+            [1.353994, 0.568191, 2.176125],
+            [0.955288, 0.70254, 1.716519],
+        ],
+        "le pas doit entrer dans la vitesse, et non la multiplier après coup": [
+            first,
+            [1.523071, 0.351967, 2.34134],
+            [1.066277, 0.629549, 1.836551],
+        ],
+        "le pas doit entrer dans la vitesse, qui sert aussi au point anticipé": [
+            first,
+            [1.622596, -0.099254, 2.393837],
+            [1.400878, 1.471071, 2.081644],
+        ],
     }
     _check_path(test, moved, mistakes, momentum=0.6)
     _check_path(test, usual, {})
-    _check_threshold(test, 3)
+    _check_threshold(test, 3, 0.03)
     # Le test peut porter sur le gradient au point anticipé, avant ou après le pas.
-    _check_stop(test, 3, (47, 48), momentum=0.3, eps=0.003)
-
-
-def _batch_options(n_batches: int, seed: int = 5, n_rows: int = 41) -> dict:
-    """Des observations que l'on reconnaît à leur numéro y."""
-    y = np.arange(n_rows, dtype=float)
-    data = np.column_stack([y + 0.5, -y]), y
-    return {"data": data, "n_batches": n_batches, "rng": np.random.default_rng(seed)}
-
-
-def _blocks_seen(test: FunctionCheck, n_batches: int, seed: int) -> Any:
-    """Les numéros des lignes de chaque bloc, pendant deux époques."""
-    blocks: Any = []
-
-    def grad(x: Any, X: Any, y: Any) -> np.ndarray:
-        test.require(
-            test.matches(X, np.column_stack([np.add(y, 0.5), np.negative(y)])),
-            "un bloc doit prendre les mêmes lignes dans tous les tableaux de data",
-        )
-        block = sorted(np.ravel(y))
-        if len(block) < 41 and [block] != blocks[-1:]:
-            blocks.append(block)
-        return _bowl_grad(x)
-
-    _descend(test, grad, 3, [0.11, 0.07], **_batch_options(n_batches, seed))
-    return blocks
-
-
-def _check_epochs(test: FunctionCheck) -> None:
-    """Chaque époque parcourt une nouvelle partition aléatoire des lignes."""
-    for n_batches in (3, 4):
-        blocks = _blocks_seen(test, n_batches, seed=5)
-        test.require(blocks, "grad ne reçoit jamais un bloc, mais toutes les lignes")
-        test.require(
-            len(blocks) < 4 * n_batches or len(blocks[0]) != n_batches,
-            "n_batches est le nombre des blocs, et non leur taille",
-        )
-        test.require(
-            len(blocks) == 2 * n_batches,
-            f"{len(blocks)} blocs en deux époques, au lieu de {2 * n_batches}",
-        )
-        epochs = blocks[:n_batches], blocks[n_batches:]
-        for epoch in epochs:
-            test.require(
-                test.matches(np.sort(np.concatenate(epoch)), np.arange(41)),
-                "chaque ligne doit servir une fois, et une seule, par époque",
-            )
-        test.require(
-            sorted(epochs[0]) != sorted(epochs[1]),
-            "les blocs sont les mêmes à chaque époque ; tirez-les de nouveau",
-        )
-    is_repeatable = blocks == _blocks_seen(test, 4, seed=5)
-    depends_on_seed = blocks != _blocks_seen(test, 4, seed=6)
-    test.require(is_repeatable and depends_on_seed, "le hasard doit venir de rng")
-
-
-def check_sgd(test: FunctionCheck) -> None:
-    _check_epochs(test)
-    moved = [
-        [1.387144, 0.44229, 2.192956],
-        [1.177662, 0.537634, 1.940046],
-        [0.828435, 0.59866, 1.41716],
-    ]
-    _check_path(test, moved, {}, **_batch_options(3))
-    _check_threshold(test, 3, **_batch_options(3))
-    _check_stop(test, 3, (23, 24), eps=0.003, **_batch_options(3, n_rows=60))
-
-
-def check_rmsprop(test: FunctionCheck) -> None:
-    _check_epochs(test)
-    first = [1.468254, 0.229008, 2.261905]
-    moved = [first, [1.284036, 0.381534, 2.061745], [0.8963, 0.588008, 1.590083]]
-    usual = [
-        [1.183998, 0.434001, 1.942487],
-        [0.980156, 0.535726, 1.680884],
-        [0.685513, 0.599809, 1.179565],
-    ]
-    mistakes = {
-        "l'ordre du sujet ne peut pas être suivi à la lettre ; mettez à jour la "
-        "moyenne des carrés avant de faire le pas": [
-            [1.23416, 0.57169, 2.024445],
-            [1.078702, 0.587963, 1.835055],
-            [0.775085, 0.600002, 1.404903],
-        ],
-        "smoothing va sous la racine": [
-            [1.502852, 0.201961, 2.298191],
-            [1.330415, 0.350173, 2.112836],
-            [0.956558, 0.574287, 1.672017],
-        ],
-        "la moyenne des carrés ne doit pas repartir de zéro à chaque époque": [
-            first,
-            [1.211979, 0.466341, 1.992387],
-            [0.723027, 0.609039, 1.345776],
-        ],
-        "chaque coordonnée a sa propre moyenne des carrés": [
-            [1.674464, 0.137846, 2.48619],
-            [1.562778, 0.260284, 2.3724],
-            [1.280163, 0.481969, 2.060439],
-        ],
-        "decay et smoothing ne changent pas le résultat": usual,
-    }
-    _check_path(test, moved, mistakes, decay=0.7, smoothing=0.2, **_batch_options(3))
-    _check_path(test, usual, {}, **_batch_options(3))
-    _check_threshold(test, 3, **_batch_options(3))
-    options = {"decay": 0.7, "smoothing": 0.2, "eps": 0.003}
-    _check_stop(test, 3, (14, 15), **options, **_batch_options(3, n_rows=60))
+    _check_stop(test, 3, range(47, 49), momentum=0.3, eps=0.003)
+    _check_integer_start(test)
+    _check_long_run(test)
+    _check_plain_formulas(test, from_5=False)

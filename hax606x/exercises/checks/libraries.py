@@ -6,15 +6,20 @@ from hax606x.exercises.toolkit import FunctionCheck
 
 
 def check_run_scipy(test: FunctionCheck) -> None:
+    test.advice["qui appelle rastrigin.*A='BFGS'"] = (
+        "le troisième argument de minimize n'est pas la méthode, et celle-ci est "
+        "prise pour A ; écrivez method=method"
+    )
     # Chaque départ est au bord d'un minimum local. La méthode se reconnaît aux champs
     # qu'elle est seule à remplir.
     cases = [
-        ((1.89, -0.96), "BFGS", [1.89683, -0.95105, 4.75224], ["hess_inv"]),
+        (np.array([1.89, -0.96]), "BFGS", [1.89683, -0.95105, 4.75224], ["hess_inv"]),
         ((-0.94, 2.81), "Nelder-Mead", [-0.95105, 2.82237, 9.47799], ["final_simplex"]),
         ((-0.94, 2.81), "CG", [-0.95105, 2.82237, 9.47799], []),
+        ((-1, 1), "BFGS", [-0.95105, 0.95105, 1.90284], ["hess_inv"]),
     ]
     for start, method, expected, own_fields in cases:
-        result = test.call(np.array(start), method)
+        result = test.call(start, method)
         test.require(
             hasattr(result, "fun") and hasattr(result, "nfev"),
             f"il faut renvoyer tout le résultat de scipy, et non {test.show(result)}",
@@ -34,6 +39,18 @@ def check_run_torch(test: FunctionCheck) -> None:
     except (ImportError, OSError):
         test.refuse("torch n'est pas installé ici. Il ne sert qu'à cette question.")
 
+    test.advice |= {
+        r"(qui appelle rastrigin|numpy\(\).*np\.cos\(|numpy.* 'backward')": (
+            "numpy ne sait pas dériver ; réécrivez f dans run_torch, avec torch.cos"
+        ),
+        r"numpy\(\) on Tensor that requires grad": (
+            "vos points portent encore leur gradient ; rangez point.tolist(), ou "
+            "point.detach().clone()"
+        ),
+        "floating point.* can require gradients": (
+            "un tenseur d'entiers n'a pas de gradient ; créez-le avec dtype=dtype"
+        ),
+    }
     start = (0.37, -1.21)
     expected = [
         start,
@@ -68,3 +85,10 @@ def check_run_torch(test: FunctionCheck) -> None:
     mistakes = {"l'optimiseur perd sa mémoire ; créez-le une seule fois": forgetful}
     path = test.call(torch.optim.RMSprop, (-2.58, 0.83), 0.004, 4, torch.float64)
     test.equal("points", path, expected, mistakes)
+
+    test.context = ", comme à la question 6"
+    path = test.call(torch.optim.SGD, (-1, 1), 0.1, 100, torch.float32)
+    path = test.numbers(path, "points")
+    test.require(len(path) == 101, f"{len(path)} points, au lieu de 101")
+    # La suite est chaotique : seul son début est le même sur toutes les machines.
+    test.equal("points", path[:3], [[-1, 1], [-0.8, 0.8], [-1.237566, 1.237566]])

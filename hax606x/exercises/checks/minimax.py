@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hax606x.exercises.toolkit import FunctionCheck
+from hax606x.exercises.toolkit import TRUNCATED, UNTRIMMED, FunctionCheck
 
 
 def _grad_x(x: Any, y: Any) -> np.ndarray:
@@ -44,7 +44,7 @@ def _check_gda_path(
     mistakes["un même tableau, modifié sur place, est rangé partout"] = [moved[-1]] * 4
     x_init, y_init = np.array(start[:3]), np.array(start[3:])
     found = _run_gda(test, _grad_x, _grad_y, x_init, y_init, 0.3, maxiter=3, **options)
-    test.equal("x puis y", found, [start, *moved], mistakes)
+    test.equal("itérés (x puis y)", found, [start, *moved], mistakes)
 
 
 def _check_gda_stop(test: FunctionCheck) -> None:
@@ -58,9 +58,12 @@ def _check_gda_stop(test: FunctionCheck) -> None:
         (0, 0.0194, True),
         (0.009, 0.009, True),
     ]
+    visited: list = []
     for x_move, y_move, stops in cases:
+        visited.clear()
 
         def grad_x(x: Any, y: Any, move: float = x_move) -> np.ndarray:
+            visited.append(x)
             return direction * move / 0.2
 
         def grad_y(x: Any, y: Any, move: float = y_move) -> np.ndarray:
@@ -70,6 +73,7 @@ def _check_gda_stop(test: FunctionCheck) -> None:
         found = _run_gda(test, grad_x, grad_y, *starts, 0.2, maxiter=6, eps=0.02)
         test.equal("départs", found[:1], [np.hstack(starts)])
         n_steps = len(found) - 1
+        test.require(n_steps <= len(visited), UNTRIMMED)
         if stops:
             test.require(n_steps <= 1, "elle continue, x et y bougeant de moins de eps")
         else:
@@ -86,6 +90,35 @@ def _check_gda_stop(test: FunctionCheck) -> None:
     test.require(
         n_steps in (1, 2), f"{n_steps} pas, alors que seul le premier déplace x et y"
     )
+
+
+def _check_gda_as_in_tasks(test: FunctionCheck, end_on_f1: list) -> None:
+    """Les appels de Q19, puis ceux de Q22, où une stratégie est faite d'entiers."""
+
+    # Écrits comme le fera l'étudiant : chacun renvoie le tableau même qu'il reçoit.
+    def grad_x(x: Any, y: Any) -> Any:
+        return test.array(y, "ce que reçoit grad_x")
+
+    def grad_y(x: Any, y: Any) -> Any:
+        return test.array(x, "ce que reçoit grad_y")
+
+    test.context = (
+        ", comme à la question 19, où f(x, y) = xy et où x et y sont de simples "
+        "nombres ; np.array(x_init, dtype=float, ndmin=1) en fait un vecteur"
+    )
+    result = test.call(grad_x, grad_y, 0.5, -0.5, 0.01, maxiter=2000)
+    xs, ys = test.sequences(result, "les x puis les y")
+    test.require(len(xs) == 2001, f"{len(xs) - 1} pas, au lieu de 2000")
+    test.equal("dernier itéré", np.append(xs[-1], ys[-1]), end_on_f1)
+
+    test.context = ", comme à la question 22"
+    rock, mixed, _ = _rock_paper_scissors()
+    options = {"project": _shrink, "maxiter": 3}
+    for starts in (mixed, rock), (rock, mixed):
+        expected = _run_gda(test, grad_x, grad_y, *np.array(starts), 0.3, **options)
+        found = _run_gda(test, grad_x, grad_y, *starts, 0.3, **options)
+        test.require(np.any(found[1:, :3] % 1) and np.any(found[1:, 3:] % 1), TRUNCATED)
+        test.equal("itérés (x puis y)", found, expected)
 
 
 def _gda_paths() -> tuple:
@@ -115,6 +148,7 @@ def check_sim_gda(test: FunctionCheck) -> None:
     mistakes = {"project doit s'appliquer à chaque nouvel itéré": simultaneous}
     _check_gda_path(test, projected, mistakes, project=_shrink)
     _check_gda_stop(test)
+    _check_gda_as_in_tasks(test, [0.730163, 0.278492])
 
 
 def check_alt_gda(test: FunctionCheck) -> None:
@@ -136,6 +170,7 @@ def check_alt_gda(test: FunctionCheck) -> None:
     }
     _check_gda_path(test, projected, mistakes, project=_shrink)
     _check_gda_stop(test)
+    _check_gda_as_in_tasks(test, [0.662781, 0.254775])
 
 
 def _game() -> tuple:
@@ -149,6 +184,18 @@ def _other_game() -> tuple:
     return np.array([0.35, 0.2, 0.45]), np.array([0.1, 0.65, 0.25]), R
 
 
+def _rock_paper_scissors() -> tuple:
+    """p, q et R au départ de Q22. Seul q n'est pas fait d'entiers."""
+    R = np.array([[0, -1, 1], [1, 0, -1], [-1, 1, 0]])
+    return np.array([1, 0, 0]), np.array([0, 0.5, 0.5]), R
+
+
+def _check_first_move(test: FunctionCheck, expected: list) -> None:
+    test.context = ", comme à la question 22"
+    found = test.array(test.call(*_rock_paper_scissors()), "gradient")
+    test.equal("gradient", found, expected, {TRUNCATED: np.trunc(expected)})
+
+
 def check_grad_p(test: FunctionCheck) -> None:
     mistakes = {
         "la somme porte sur le mauvais indice de R": [-0.125, -0.355, 1.2],
@@ -157,6 +204,7 @@ def check_grad_p(test: FunctionCheck) -> None:
     }
     test.equal("gradient", test.call(*_game()), [0.655, 0.315, -0.565], mistakes)
     test.equal("gradient", test.call(*_other_game()), [1.175, 0.37, -0.855])
+    _check_first_move(test, [0, -0.5, 0.5])
 
 
 def check_grad_q(test: FunctionCheck) -> None:
@@ -168,12 +216,13 @@ def check_grad_q(test: FunctionCheck) -> None:
     }
     test.equal("gradient", test.call(*_game()), [0.55, -0.01, -0.02], mistakes)
     test.equal("gradient", test.call(*_other_game()), [0.095, -0.36, 1.3])
+    _check_first_move(test, [0, -1, 1])
 
 
 def check_softmax(test: FunctionCheck) -> None:
     found = test.call(np.array([0.3, -1.2, 1.7]))
     test.equal("image", found, [0.189454, 0.042273, 0.768273])
-    found = test.call(np.array([-0.9, 2.4, 0.6]))
+    found = test.array(test.call(np.array([-0.9, 2.4, 0.6])), "image")
     test.equal("image", found, [0.03068, 0.831821, 0.137499])
 
 
@@ -202,14 +251,18 @@ def _check_one_game(
         test.require(x_is_q or x_is_p, "gda doit partir des deux stratégies initiales")
         test.require(lr == step, "gda doit recevoir le pas lr")
         test.require(
+            maxiter >= 100 and eps <= 1e-4,
+            "gda s'arrêterait trop tôt ; laissez-lui ses maxiter et eps par défaut",
+        )
+        test.require(
             project and test.matches(project(p.copy()), _shrink(p)),
             "gda doit recevoir project",
         )
         if x_is_q:
-            received.update(p=grad_y(q, p), q=grad_x(q, p))
+            received.update(p=grad_y(q, p), q=grad_x(q, p), sign=1)
             return qs.copy(), ps.copy()
         # Minimiser −f en p et le maximiser en q revient au même jeu.
-        received.update(p=np.negative(grad_x(p, q)), q=np.negative(grad_y(p, q)))
+        received.update(p=grad_x(p, q), q=grad_y(p, q), sign=-1)
         return ps.copy(), qs.copy()
 
     test.context = ""
@@ -222,10 +275,11 @@ def _check_one_game(
     test.context = f", au point p = {test.show(p)}, q = {test.show(q)}"
     for player, expected in slopes.items():
         what = f"gradient de f en {player} transmis à gda"
-        found = test.numbers(received[player], what)
+        found = received["sign"] * test.numbers(received[player], what)
         if not _is_own_gradient(test, f"grad_{player}", game, found):
             mistakes = {"qui maximise, et qui minimise ?": np.negative(expected)}
             test.equal(what, found, expected, mistakes)
+            test.array(received[player], what)
 
 
 def _is_own_gradient(test: FunctionCheck, name: str, game: tuple, found: Any) -> bool:
@@ -241,3 +295,15 @@ def check_play(test: FunctionCheck) -> None:
     _check_one_game(test, _game(), 0.07, slopes)
     slopes = {"p": [1.175, 0.37, -0.855], "q": [0.095, -0.36, 1.3]}
     _check_one_game(test, _other_game(), 0.16, slopes)
+
+    # Enfin avec les fonctions de l'étudiant, si elles ont toutes passé leur test.
+    if all(map(test.has_passed, ["sim_gda", "alt_gda", "grad_p", "grad_q"])):
+        test.context = ", comme à la question 22"
+        p, q, R = _rock_paper_scissors()
+        for name in "sim_gda", "alt_gda":
+            result = test.call(test.names[name], R, p, q, 0.01, _shrink)
+            ps, qs = test.sequences(result, "les p puis les q")
+            test.equal("premiers p et q", [ps[0], qs[0]], [p, q])
+            test.equal(
+                "derniers p et q", np.round([ps[-1], qs[-1]], 3), [[0.25] * 3] * 2
+            )

@@ -1,13 +1,25 @@
 """Les tests des listes de pas, de la graine et du point de départ."""
 
+from typing import Any
+
 import numpy as np
 
 from hax606x.exercises.toolkit import FunctionCheck
 
 
+def _check_500_steps(test: FunctionCheck, expected: dict, *settings: Any) -> None:
+    """Avec les réglages du sujet, les pas de quelques itérations."""
+    test.context = ", comme pour le tracé"
+    steps = test.numbers(test.call(500, *settings), "pas")
+    test.require(len(steps) == 500, f"{len(steps)} pas, au lieu de 500")
+    for i, step in expected.items():
+        test.equal(f"pas de l'itération {i}", steps[i], step)
+
+
 def check_constant_schedule(test: FunctionCheck) -> None:
     test.equal("pas", test.call(3, 0.37), [0.37, 0.37, 0.37])
     test.equal("pas", test.call(5, 0.02), [0.02, 0.02, 0.02, 0.02, 0.02])
+    _check_500_steps(test, {0: 0.001, 499: 0.001}, 0.001)
 
 
 def check_multistep_schedule(test: FunctionCheck) -> None:
@@ -20,6 +32,8 @@ def check_multistep_schedule(test: FunctionCheck) -> None:
     }
     test.equal("pas", test.call(8, 0.7, 2.5, [2, 3, 6]), expected, mistakes)
     test.equal("pas", test.call(5, 0.9, 4.0, [4]), [0.9, 0.9, 0.9, 0.9, 0.225])
+    steps = {99: 0.1, 100: 0.01, 300: 0.0001, 499: 0.00001}
+    _check_500_steps(test, steps, 0.1, 10, [100, 200, 300, 400])
 
 
 def check_cosine_schedule(test: FunctionCheck) -> None:
@@ -33,6 +47,7 @@ def check_cosine_schedule(test: FunctionCheck) -> None:
     }
     test.equal("pas", test.call(5, 0.2, 0.9), expected, mistakes)
     test.equal("pas", test.call(4, 0.03, 0.35), [0.35, 0.303137, 0.19, 0.076863])
+    _check_500_steps(test, {250: 0.0505, 499: 0.001001}, 0.001, 0.1)
 
 
 def check_cosine_restart_schedule(test: FunctionCheck) -> None:
@@ -46,6 +61,7 @@ def check_cosine_restart_schedule(test: FunctionCheck) -> None:
     restart = 0.091115 if is_literal else 0.35
     expected = [0.35, 0.319443, 0.239443, 0.140557, 0.060557, restart, 0.319443]
     test.equal("pas", test.call(7, 0.03, 0.35, 5), expected)
+    _check_500_steps(test, {50: 0.0505, 401: 0.099976}, 0.001, 0.1, 100)
 
 
 def check_name_length(test: FunctionCheck) -> None:
@@ -58,6 +74,8 @@ def check_name_length(test: FunctionCheck) -> None:
     length = test.call("Ab Cde", "f Gh Ij")
     test.equal("longueur", length, 10, mistakes)
     test.require(isinstance(length, int | np.integer), "une graine est un entier")
+    mistakes = {"seules les espaces sont ôtées ; un tiret compte": 7}
+    test.equal("longueur", test.call("Ab-Cd", "e'Fg"), 9, mistakes)
 
 
 def check_random_start(test: FunctionCheck) -> None:

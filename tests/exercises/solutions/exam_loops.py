@@ -15,7 +15,7 @@ def rastrigin(point, A=1.0):
 
 
 def rastrigin_grad(point, A=1.0):
-    return [2 * t + 2 * math.pi * A * math.sin(2 * math.pi * t) for t in point]
+    return np.array([2 * t + math.tau * A * math.sin(math.tau * t) for t in point])
 
 
 def run_scipy(start, method):
@@ -94,13 +94,13 @@ def random_start(seed):
 
 
 def moved(point, step, direction):
-    return [a + step * b for a, b in zip(point, direction)]
+    return np.array([a + step * b for a, b in zip(point, direction)])
 
 
 def sim_gda(
     grad_x, grad_y, x_init, y_init, lr, *, project=lambda z: z, maxiter=1000, eps=1e-6
 ):
-    xs, ys = [list(x_init)], [list(y_init)]
+    xs, ys = [np.atleast_1d(x_init)], [np.atleast_1d(y_init)]
     for k in range(maxiter):
         xs.append(project(moved(xs[k], -lr, grad_x(xs[k], ys[k]))))
         ys.append(project(moved(ys[k], lr, grad_y(xs[k], ys[k]))))
@@ -112,7 +112,7 @@ def sim_gda(
 def alt_gda(
     grad_x, grad_y, x_init, y_init, lr, *, project=lambda z: z, maxiter=1000, eps=1e-6
 ):
-    xs, ys = [list(x_init)], [list(y_init)]
+    xs, ys = [np.atleast_1d(x_init)], [np.atleast_1d(y_init)]
     for k in range(maxiter):
         xs.append(project(moved(xs[k], -lr, grad_x(xs[k], ys[k]))))
         ys.append(project(moved(ys[k], lr, grad_y(xs[k + 1], ys[k]))))
@@ -122,16 +122,16 @@ def alt_gda(
 
 
 def grad_p(p, q, R):
-    return [sum(R[i][j] * q[j] for j in range(3)) for i in range(3)]
+    return np.array([sum(R[i][j] * q[j] for j in range(3)) for i in range(3)])
 
 
 def grad_q(p, q, R):
-    return [sum(p[i] * R[i][j] for i in range(3)) for j in range(3)]
+    return np.array([sum(p[i] * R[i][j] for i in range(3)) for j in range(3)])
 
 
 def softmax(p):
     total = sum(math.exp(a) for a in p)
-    return [math.exp(a) / total for a in p]
+    return np.array([math.exp(a) / total for a in p])
 
 
 def play(gda, R, p_init, q_init, lr, project):

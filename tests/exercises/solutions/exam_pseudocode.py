@@ -83,27 +83,27 @@ def random_start(seed):
 
 
 def sim_gda(
-    grad_x, grad_y, x_0, y_0, gamma, *, project=lambda z: z, maxiter=1000, eps=1e-6
+    grad_x, grad_y, x_init, y_init, lr, *, project=lambda z: z, maxiter=1000, eps=1e-6
 ):
-    x, y, k = [x_0], [y_0], 0
+    x, y, k = [x_init], [y_init], 0
     while k < maxiter and (
         k == 0 or norm(x[k] - x[k - 1]) > eps or norm(y[k] - y[k - 1]) > eps
     ):
-        x.append(project(x[k] - gamma * grad_x(x[k], y[k])))
-        y.append(project(y[k] + gamma * grad_y(x[k], y[k])))
+        x.append(project(x[k] - lr * grad_x(x[k], y[k])))
+        y.append(project(y[k] + lr * grad_y(x[k], y[k])))
         k += 1
     return x, y
 
 
 def alt_gda(
-    grad_x, grad_y, x_0, y_0, gamma, *, project=lambda z: z, maxiter=1000, eps=1e-6
+    grad_x, grad_y, x_init, y_init, lr, *, project=lambda z: z, maxiter=1000, eps=1e-6
 ):
-    x, y, k = [x_0], [y_0], 0
+    x, y, k = [x_init], [y_init], 0
     while k < maxiter and (
         k == 0 or norm(x[k] - x[k - 1]) > eps or norm(y[k] - y[k - 1]) > eps
     ):
-        x.append(project(x[k] - gamma * grad_x(x[k], y[k])))
-        y.append(project(y[k] + gamma * grad_y(x[k + 1], y[k])))
+        x.append(project(x[k] - lr * grad_x(x[k], y[k])))
+        y.append(project(y[k] + lr * grad_y(x[k + 1], y[k])))
         k += 1
     return x, y
 

@@ -12,7 +12,8 @@ def rastrigin(point, A=1.0):
 
 
 def rastrigin_grad(point, A=1.0):
-    return 2 * (point + np.pi * A * np.sin(2 * np.pi * point))
+    z = np.asarray(point)
+    return 2 * (z + np.pi * A * np.sin(2 * np.pi * z))
 
 
 def run_scipy(start, method):

@@ -2,12 +2,14 @@
 
 import math
 
+import numpy as np
+
 
 def gradient_descent(f, grad, x_init, lr_scheduler_values, *, eps=1e-6):
-    points = [list(x_init)]
+    points = [np.atleast_1d(x_init)]
     for lr in lr_scheduler_values:
         g = grad(points[-1])
-        points.append([a - lr * b for a, b in zip(points[-1], g)])
+        points.append(np.array([a - lr * b for a, b in zip(points[-1], g)]))
         if math.hypot(*grad(points[-1])) < eps:
             break
     return points, [f(point) for point in points]
@@ -27,20 +29,20 @@ def beale_grad(theta):
         residual = constant - a + a * b**k
         g[0] += 2 * residual * (b**k - 1)
         g[1] += 2 * residual * k * a * b ** (k - 1)
-    return g
+    return np.array(g)
 
 
 def nesterov(f, grad, x_init, lr_scheduler_values, *, momentum=0.9, eps=1e-6):
-    x, v = list(x_init), [0] * len(x_init)
-    points = [x[:]]
+    x, v = np.array(x_init, float, ndmin=1), [0] * np.size(x_init)
+    points = [x.copy()]
     for lr in lr_scheduler_values:
-        g = grad([a - momentum * b for a, b in zip(x, v)])
+        g = grad(np.array([a - momentum * b for a, b in zip(x, v)]))
         if math.hypot(*g) <= eps:
             break
         for j in range(len(x)):
             v[j] = momentum * v[j] + lr * g[j]
             x[j] -= v[j]
-        points.append(x[:])
+        points.append(x.copy())
     return points, [f(point) for point in points]
 
 
@@ -48,15 +50,16 @@ def deal(data, n_batches, rng):
     order = list(range(len(data[0])))
     rng.shuffle(order)
     for b in range(n_batches):
-        yield [[array[i] for i in order[b::n_batches]] for array in data]
+        yield [np.array([array[i] for i in order[b::n_batches]]) for array in data]
 
 
 def sgd(f, grad, x_init, lr_scheduler_values, *, data, n_batches, rng, eps=1e-6):
-    x = list(x_init)
+    x = np.atleast_1d(x_init)
     points = [x]
     for lr in lr_scheduler_values:
         for batch in deal(data, n_batches, rng):
-            x = [a - lr * b for a, b in zip(x, grad(x, *batch))]
+            rows = [[a[i : i + 1] for a in batch] for i in range(len(batch[0]))]
+            x = x - lr / len(rows) * sum(grad(x, *row) for row in rows)
         points.append(x)
         if math.hypot(*grad(x, *data)) <= eps:
             break
@@ -76,22 +79,22 @@ def rmsprop(
     decay=0.9,
     smoothing=1e-4,
 ):
-    x, squares = list(x_init), [0] * len(x_init)
-    points = [x[:]]
+    x, squares = np.array(x_init, float, ndmin=1), [0] * np.size(x_init)
+    points = [x.copy()]
     for lr in lr_scheduler_values:
         for batch in deal(data, n_batches, rng):
             g = grad(x, *batch)
             for j in range(len(x)):
                 squares[j] += (1 - decay) * (g[j] ** 2 - squares[j])
                 x[j] -= lr * g[j] / math.sqrt(squares[j] + smoothing)
-        points.append(x[:])
+        points.append(x.copy())
         if math.hypot(*grad(x, *data)) <= eps:
             break
     return points, [f(point, *data) for point in points]
 
 
 def probability(score):
-    return [1 / (1 + math.exp(s)) for s in score]
+    return np.vectorize(lambda s: 1 / (1 + math.exp(s)))(score)
 
 
 def scores(theta, X):
@@ -110,4 +113,4 @@ def logistic_grad(theta, X, y, ridge=0.0):
     for p, row, label in zip(probability(scores(theta, X)), X, y):
         for j, value in enumerate([1, *row]):
             g[j] += (label - p) * value / len(y)
-    return g
+    return np.array(g)

@@ -1,6 +1,7 @@
 """A model-written solution of the lab that follows the sheet to the letter.
 
-RMSprop alone departs from it, in the order of its two lines.
+It has no penalty. It departs from the sheet in the order of RMSprop's two lines, and in
+keeping p away from 0 and 1.
 """
 
 import numpy as np
@@ -32,7 +33,7 @@ def beale_grad(theta):
 
 
 def nesterov(f, grad, theta_0, alpha, *, momentum=0.9, eps=1e-6):
-    theta, v = [theta_0], [0]
+    theta, v = [np.array(theta_0)], [0]
     for t in range(len(alpha)):
         theta_tilde = theta[t] - momentum * v[t]
         v.append(momentum * v[t] + alpha[t] * grad(theta_tilde))
@@ -48,14 +49,14 @@ def partition(n, B, rng):
 
 
 def sgd(f, grad, theta_0, alpha, *, data, n_batches, rng, eps=1e-6):
-    X, y = data
     theta, t, kept = theta_0, 0, [theta_0]
-    while t < len(alpha) and norm(grad(theta, X, y)) > eps:
-        for I_b in partition(len(y), n_batches, rng):
-            theta = theta - alpha[t] * grad(theta, X[I_b], y[I_b])
+    while t < len(alpha) and norm(grad(theta, *data)) > eps:
+        for I_b in partition(len(data[0]), n_batches, rng):
+            batch = [column[I_b] for column in data]
+            theta = theta - alpha[t] * grad(theta, *batch)
         kept.append(theta)
         t = t + 1
-    return kept, [f(theta, X, y) for theta in kept]
+    return kept, [f(theta, *data) for theta in kept]
 
 
 def rmsprop(
@@ -71,16 +72,16 @@ def rmsprop(
     decay=0.9,
     smoothing=1e-4,
 ):
-    X, y = data
     theta, g2, t, kept = theta_0, 0, 0, [theta_0]
-    while t < len(alpha) and norm(grad(theta, X, y)) > eps:
-        for I_b in partition(len(y), n_batches, rng):
-            g2 = decay * g2 + (1 - decay) * grad(theta, X[I_b], y[I_b]) ** 2
+    while t < len(alpha) and norm(grad(theta, *data)) > eps:
+        for I_b in partition(len(data[0]), n_batches, rng):
+            batch = [column[I_b] for column in data]
+            g2 = decay * g2 + (1 - decay) * grad(theta, *batch) ** 2
             step = alpha[t] / sqrt(g2 + smoothing)
-            theta = theta - step * grad(theta, X[I_b], y[I_b])
+            theta = theta - step * grad(theta, *batch)
         kept.append(theta)
         t = t + 1
-    return kept, [f(theta, X, y) for theta in kept]
+    return kept, [f(theta, *data) for theta in kept]
 
 
 def probability(score):
@@ -88,12 +89,12 @@ def probability(score):
 
 
 def logistic_loss(theta, X, y, ridge=0.0):
-    p = probability(theta[0] + X.dot(theta[1:]))
+    p = probability(theta[0] + X.dot(theta[1:])).clip(1e-15, 1 - 1e-15)
     likelihood = sum(y * log(p) + (1 - y) * log(1 - p))
-    return -likelihood / len(y) + ridge / 2 * norm(theta[1:]) ** 2
+    return -likelihood / len(y)
 
 
 def logistic_grad(theta, X, y, ridge=0.0):
     X = np.insert(X, 0, 1, axis=1)
     p = probability(X.dot(theta))
-    return X.T.dot(y - p) / len(y) + ridge * np.r_[0, theta[1:]]
+    return X.T.dot(y - p) / len(y)

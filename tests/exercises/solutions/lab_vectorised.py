@@ -42,7 +42,7 @@ def sgd(f, grad, x_init, lr_scheduler_values, *, data, n_batches, rng, eps=1e-6)
     for lr in lr_scheduler_values:
         if np.linalg.norm(grad(x, *data)) <= eps:
             break
-        labels = rng.integers(n_batches, size=len(data[0]))
+        labels = rng.permuted(np.arange(len(data[0])) % n_batches)
         for label in np.unique(labels):
             x -= lr * grad(x, *(array[labels == label] for array in data))
         path.append(x.copy())
