@@ -57,6 +57,7 @@ class Session:
         if isinstance(tree.body[-1], ast.Expr):
             target = ast.Name("_value", ast.Store())
             tree.body[-1] = ast.Assign([target], tree.body[-1].value)
+        self.names["display"] = lambda markdown: print(markdown.data)
         code = compile(ast.fix_missing_locations(tree), "cell", "exec")
         with redirect_stdout(io.StringIO()) as printed, warnings.catch_warnings():
             warnings.simplefilter("error")

@@ -6,7 +6,7 @@ from session import curves
 
 # The cell, the edit, what must then be shown, and what must no longer be.
 EDITS = [
-    ("q1-run", "A = 1", "A = 5", "les 121 minima du carré", "49"),
+    ("q1-run", "A = 1", "A = 5", "les 121 minima locaux du carré", "49"),
     ("q4-run", '"Nelder-Mead"', '"CG"', "CG", "Nelder"),
     ("q6-run", "lr = 0.1", "lr = 0.01", "[-0.951, 0.951], f = 1.903", "γ = 0.1"),
     ("q9-run", "[0.001, 0.01, 0.025, 0.04]", "[0.05]", "γ = 0.05 : 500 pas", "0.04"),
@@ -36,7 +36,7 @@ def test_a_diverging_run_flattens_no_other(exam):
     exam.run("q10-run", "LR_MAX = 0.1", "LR_MAX = 4")
     convergence = exam.execute(exam.sources["q15-run"], render=True)
     assert fills_its_panel(convergence.axes[0])
-    assert np.isnan(convergence.value["f"]["constant 4"])
+    assert np.isnan(convergence.value["f finale"]["constant 4"])
     assert "constant 4 : f = nan" in exam.execute(exam.sources["q16-run"], True).text
     assert (
         exam.execute(exam.sources["q17-many"], True).value["dernier itéré"][1] == "0%"

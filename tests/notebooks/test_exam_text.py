@@ -23,7 +23,7 @@ def start_of(seed):
 def test_q1_counts_the_minima(exam):
     t = np.linspace(-10, 10, 20_000)
     count = np.sum(np.diff(np.sign(t + np.pi * np.sin(2 * np.pi * t))) > 0)
-    assert f"les {count**2} minima du carré" in exam.outputs["q1-run"].text
+    assert f"les {count**2} minima locaux du carré" in exam.outputs["q1-run"].text
     assert exam.quotes("q1-answer", count, count**2)
 
 
@@ -103,6 +103,11 @@ def test_q13_and_q14(exam, first, last, seed):
     assert exam.X_INIT.tolist() == start_of(seed).tolist()
 
 
+def first_below(exam, path):
+    slopes = np.linalg.norm(exam.rastrigin_grad(path), axis=1)
+    return np.append(slopes <= 1e-6, True).argmax()
+
+
 @seeds
 def test_q15_and_q16_hold_for_any_name(exam, seed, capsys):
     runs = exam.run_schedules(start_of(seed), A=1)
@@ -116,10 +121,14 @@ def test_q15_and_q16_hold_for_any_name(exam, seed, capsys):
     assert_allclose(abs(large[-1][trapped]), TRAP)
     for path in large.T[~trapped]:
         assert abs(path[100:]).max() < 0.45 < np.ptp(path[-50:])
-    if trapped.all():
-        assert_allclose(small[-1], large[-1], atol=0.1)
+    finals = [values[-1] for _, values in runs.values()]
+    assert min(finals[:2]) > finals[3] - 1e-9
+    *others, restart = (first_below(exam, path) for path in [small, large, *varying])
+    assert restart < min(100, *others) and others[0] > 200
+    for path in varying:  # no coordinate changes wells after the first leaps
+        assert abs(path[50:] - path[-1]).max() < 0.45
 
-    exam.print_result(runs, A=1)
+    exam.show_result(runs, A=1)
     sentence = capsys.readouterr().out
     height = ["0.00", "8.53", "17.05"][trapped.sum()]
     assert f"par {0 if trapped.any() else 3} des 5" in sentence
@@ -191,8 +200,11 @@ def test_q17_holds_for_any_name(exam, seed):
 def test_q17_statistics(exam):
     table = exam.outputs["q17-many"].value.pivot(index="stratégie", columns="A")
     numbers = table.replace("%", "", regex=True).astype(float)
-    easy, hard, _, best, _, means = (numbers[column] for column in numbers)
-    assert easy[VARYING].between(65, 75).all() and means["cosine"] < 1
+    easy, hard, _, best, easy_means, means = (numbers[column] for column in numbers)
+    assert (
+        easy[VARYING].between(65, 75).all()
+        and means["cosine"] < 1 < easy_means["cosine"]
+    )
     assert 40 <= hard["cosine"] <= 56 and hard.drop("cosine").max() < 10
     assert 27 <= best["cosine redémarré"] <= 38
     assert means["multistep"] > means["constant 0.001"]

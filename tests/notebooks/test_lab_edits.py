@@ -13,7 +13,7 @@ EDITS = [
     ("q3-run", "[1, 0.5, 0.99, 1.02]", "[9]", "α = 9 : 1000 pas, f = nan", "0.99"),
     ("q4-run", "lr = 0.01", "lr = 0.5", "(-2, -1) : 5000 pas, f = nan", "α = 0.01"),
     ("q5-run", "momentum = 0.9", "momentum = 0", "Nesterov : 3845 pas", "γ = 0.9"),
-    ("q6-run", "(1, fixed)", "(1, [0.5] * 100)", "après 2 époques", "erreur 0.7"),
+    ("q6-run", "lr = 0.01", "lr = 0.5", "après 2 époques", "erreur 0.7"),
     (
         "q7-run",
         "step_sizes = [",
@@ -47,7 +47,7 @@ def test_any_start_is_inside_its_map(lab, cell, start):
 
 
 def test_an_exact_run_reports_no_error(lab):
-    text = lab.run("q6-run", "(1, fixed)", "(1, [0.5] * 100)").text
+    text = lab.run("q6-run", "lr = 0.01", "lr = 0.5").text
     assert float(re.search(r"erreur (\S+)", text)[1]) < 1e-15
 
 

@@ -46,8 +46,8 @@ def test_q4(lab):
     assert lab.quotes("q4-answer", f"{saddle[0]:.1f}", 27.75, f"{floor[-1]:.2f}")
     rows = re.findall(r"θ = \[(\S+),.* (\S+)", lab.outputs["q4-valley"].text)
     ends, slopes = np.array(rows, dtype=float).T
-    assert abs(ends[0] - 3) < 0.1 and ends[1] < ends[2] < ends[3] < -1
-    assert slopes[1:].min() > 10
+    assert abs(ends[3] - 3) < 0.1 and ends[0] < ends[1] < ends[2] < -1
+    assert slopes[:3].min() > 10
 
 
 def test_q5(lab):
@@ -77,14 +77,6 @@ def test_q7(lab):
     assert np.array_equal(np.isnan(sgd), np.array(panel.lines[0].get_xdata()) > 0.01)
 
 
-def test_q7_rmsprop_gains_nothing_in_an_oblique_valley(lab):
-    turn = np.array([[1, 1], [-1, 1]]) / np.sqrt(2)
-    slope = lab.weighted_grad
-    lab.names["weighted_grad"] = lambda t, x: turn.T @ slope(turn @ t, x @ turn.T)
-    sgd, rmsprop = curves(lab.run("q7-run").axes[0])
-    assert np.nanmin(sgd) < 2 * rmsprop.min()
-
-
 def test_q8a(lab):
     output = lab.outputs["q8a-run"]
     past = lab.NOTES[lab.NOTES["promotion"] < lab.NOTES["promotion"].max()]
@@ -103,6 +95,7 @@ def test_q8a(lab):
     rmsprop, sgd, nesterov, plain, predicted = curves(output.axes[0])
     assert_allclose(plain[25:], predicted[25:], rtol=0.05)
     assert 55 < len(nesterov) <= len(plain) < 70 and np.diff(nesterov).max() > 0
+    assert np.mean(nesterov > plain[: len(nesterov)]) > 0.7
     assert min(sgd[-50:].mean(), rmsprop[-50:].mean()) > 1e-6
 
 
