@@ -4,6 +4,7 @@ import io
 import re
 import subprocess
 import sys
+import tarfile
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import partial
@@ -16,6 +17,7 @@ from hax606x.exercises.edition import as_exercises
 from hax606x.notebooks.execution import execute
 from hax606x.notebooks.files import EXAM, LAB, read, tags
 
+RELEASE = "f602a77"
 BASELINE = """import matplotlib.pyplot, numpy, pandas, scipy.optimize, torch
 torch.optim.SGD([torch.zeros(1)], lr=0.1)"""
 
@@ -53,6 +55,21 @@ def single_cells() -> dict[str, Callable]:
         "probabilité": partial(run_cells, [worked["own-file"]], names),
         "explorateur": names["EXPLORER"].redraw,
     }
+
+
+def beside_release(folder: Path, seconds: Callable) -> None:
+    """Run All, face à celui de la version 3.0.0 avec son propre code, en alternant."""
+    archive = subprocess.check_output(["git", "archive", RELEASE])
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder)
+    for name in (EXAM, LAB):
+        works = [
+            partial(execute, read(root / name), root, progress=lambda _: None)
+            for root in (Path.cwd(), folder)
+        ]
+        rounds = [[seconds(work, 1) for work in works] for _ in range(5)]
+        now, before = map(min, zip(*rounds))
+        print(f"{name} : {now:.3g} s, soit {now / before:.2f} fois la 3.0.0")
 
 
 def report(folder: Path, seconds: Callable) -> None:

@@ -38,6 +38,11 @@ def race(
     print(f"| {title} | {1e3 * time:.3g} ms | {', '.join(ratios)} |", flush=True)
 
 
+def around(size: int) -> int:
+    """Une taille tirée au hasard près de `size`, pour n'être réglé sur aucune."""
+    return int(size * rng.uniform(0.7, 1.3))
+
+
 def dataset(n: int) -> tuple[h.Array, h.Array]:
     """n lignes de 60 colonnes corrélées, étiquetées par un modèle logistique."""
     X = rng.normal(size=(n, 60)) + rng.normal(size=(n, 1)) / 2
@@ -59,12 +64,9 @@ def epochs(X: h.Array, y: h.Array, seed: int = 0) -> h.Array:
 
 def races() -> None:
     """Chaque travail, en petit et en grand."""
-    for shape, n_steps in [
-        ((2,), 500),
-        ((2,), 2000),
-        ((2, 1000), 500),
-        ((2, 10_000), 500),
-    ]:
+    for n_starts, n_steps in [(1, 500), (1, 2000), (1000, 500), (10_000, 500)]:
+        shape = (2,) if n_starts == 1 else (2, around(n_starts))
+        n_steps = around(n_steps)
         # Un départ seul reste sous 2/L : ni chaos, ni gradient nul qui l'abrégerait.
         steps = h.cosine_schedule(
             n_steps, *((0.001, 0.1) if shape[1:] else (0, 0.5 / n_steps))
@@ -77,10 +79,10 @@ def races() -> None:
     X = np.ascontiguousarray(table.iloc[:, :60])
     Z = (X - X.mean(axis=0)) / X.std(axis=0)
     sonar = Z, 1.0 * (table["Class"] == "M").to_numpy()
-    for X, y in (sonar, dataset(140_000)):
+    for X, y in (sonar, dataset(around(20_000)), dataset(around(140_000))):
         ours = partial(h.fit_logistic, X, y, 0.01)
         race(f"ajustement, {len(y)} × 60", ours, peers.fits(X, y, 0.01), 1e-5)
-    for n in (40_000, 250_000):
+    for n in (1000 * around(40), 1000 * around(250)):
         problem = *dataset(n), int(rng.integers(2**31))
         race(
             f"10 époques, {n} × 60",
@@ -124,7 +126,8 @@ def growth(folder: Path) -> None:
             peaks.append(f"{tracemalloc.get_traced_memory()[1] / 1e6:.2g}")
             tracemalloc.stop()
         ratio = times[1] / times[0]
-        print(f"10 fois plus de {name} : temps × {ratio:.1f}, {' → '.join(peaks)} Mo")
+        print(f"10 fois plus de {name} : {times[0]:.2g} s × {ratio:.1f}", end=", ")
+        print(f"{' → '.join(peaks)} Mo")
 
 
 if __name__ == "__main__":
@@ -133,3 +136,4 @@ if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         growth(Path(scratch))
         interfaces.report(Path(scratch) / "tp", seconds)
+        interfaces.beside_release(Path(scratch) / "3.0.0", seconds)
