@@ -4,10 +4,11 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, run
 
 from nbformat import NotebookNode, v4
 
@@ -104,12 +105,14 @@ def refuse_if_stashed(path: Path) -> None:
     """Après « git stash », le fichier d'un clone est redevenu celui du projet."""
     if not shutil.which("git"):
         return
+    git = partial(run, cwd=path.parent, stdout=PIPE, stderr=DEVNULL, text=True)
     log = ["git", "log", "-g", "--first-parent", "--format=%gd", "stash", "--"]
-    found = subprocess.run([*log, path.name], cwd=path.parent, capture_output=True)
-    if stashes := found.stdout.decode().split():
+    stash = git([*log, path.name]).stdout.partition("\n")[0]
+    is_checked_out = ["git", "merge-base", "--is-ancestor", stash, "HEAD"]
+    if stash and git(is_checked_out).returncode != 0:
         raise ValueError(
             "git stash a mis de côté votre version de l'examen. Retrouvez-la ainsi, "
-            f'puis recommencez :\n  git worktree add mon-travail "{stashes[0]}"\n'
+            f'puis recommencez :\n  git worktree add mon-travail "{stash}"\n'
             f"Ou, pour rendre celle qui ne porte pas votre nom :\n  {option(path)}"
         )
 

@@ -1,15 +1,31 @@
-"""Notebooks saved with earlier versions. Each zip holds one, outputs cleared."""
+"""Notebooks saved with earlier versions, and the changelog's steps for them.
 
+Each zip holds a version's notebooks, with no picture; formats 1 and 2, its code too.
+"""
+
+import os
+import re
 import shutil
 import subprocess
+import sys
 
 import pytest
-from terminal import COPY, ROOT, rendu
+from nbformat.v4 import new_notebook
+from terminal import COPY, ROOT, cli, rendu, small_exam
 
 from hax606x.notebooks.execution import execute
 from hax606x.notebooks.files import EXAM, LAB, read, tags, write
 
 pytestmark = pytest.mark.acceptance
+
+CHANGELOG = (ROOT / "CHANGELOG.md").read_text("utf-8")
+UPGRADE, OLD_CODE = re.findall(r"(?s)```sh\n(.*?)```", CHANGELOG)
+LAST_LINE = UPGRADE.splitlines()[-1]
+
+
+def remedy(case):
+    """The command in this row of the changelog's table."""
+    return re.search(rf"(?m)^\| {re.escape(case)}.*? \| `(.+?)`", CHANGELOG)[1]
 
 
 def unpack(version, folder):
@@ -17,14 +33,16 @@ def unpack(version, folder):
     shutil.copytree(ROOT / "data", folder / "data")
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_worked_exam_is_handed_in(tmp_path, version):
     unpack(version, tmp_path)
-    shutil.rmtree(tmp_path / "hax606x")
+    shutil.rmtree(tmp_path / "hax606x", ignore_errors=True)
     result = rendu(tmp_path, "--notebook", EXAM)
     assert (result.returncode, result.stderr) == (0, "")
     saved, copy = read(tmp_path / EXAM), read(tmp_path / COPY)
-    assert [c.source for c in copy.cells[2:]] == [c.source for c in saved.cells[2:]]
+    pairs = zip(saved.cells, copy.cells, strict=True)
+    (changed,) = (old.source for old, new in pairs if old.source != new.source)
+    assert 'PRENOM = "Prénom"' in changed
     assert "Graine : 4" in str(copy.cells)
 
 
@@ -43,39 +61,121 @@ def test_an_exam_filled_in_by_half_then_in_full_is_handed_in(tmp_path):
         assert "image/png" in (folder / COPY).read_text("utf-8")
 
 
-@pytest.mark.parametrize("version", [1, 2])
-@pytest.mark.parametrize(
-    ("pull", "saved"),
-    [
-        ("git stash && git pull", "stash"),
-        ("git pull --autostash", "stash"),
-        ("git commit -am mine && git pull --no-rebase", "ORIG_HEAD"),
-        ("git commit -am mine && git pull --rebase", "ORIG_HEAD"),
-    ],
-)
-def test_the_upgrade_step_brings_an_edited_lab_back(tmp_path, version, pull, saved):
-    def shell(folder, command, check=True):
-        identity = "git config user.name t; git config user.email t@t; "
-        subprocess.run(identity + command, shell=True, cwd=folder, check=check)
+def test_a_filled_in_exam_of_format_3_is_handed_in(tmp_path):
+    unpack(3, tmp_path)
+    folder = tmp_path / "exercices"
+    result = rendu(folder)
+    assert (result.returncode, result.stderr) == (0, "")
+    saved, copy = read(folder / EXAM), read(folder / COPY)
+    assert [c.source for c in copy.cells] == [c.source for c in saved.cells]
+    checks = [cell for cell in copy.cells if "check-function" in tags(cell)]
+    assert checks and all("✓" in str(cell.outputs) for cell in checks)
 
-    origin, clone = tmp_path / "origin", tmp_path / "clone"
+
+def test_a_lab_of_format_3_prints_the_same_on_todays_code(project):
+    shutil.unpack_archive(ROOT / "tests/fixtures/format-3.zip", project)
+    nbval = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", LAB]
+    subprocess.run(nbval, cwd=project, check=True)
+
+
+def shell(folder, commands):
+    """Runs lines as if pasted. pip and make only say what they would do."""
+    variables = {"PIP_DRY_RUN": "1", "MAKEFLAGS": "--dry-run"}
+    for role in ("AUTHOR", "COMMITTER"):
+        variables |= {
+            f"GIT_{role}_NAME": "Aa Bb",
+            f"GIT_{role}_EMAIL": "aa@example.org",
+        }
+    return subprocess.run(commands, shell=True, cwd=folder, env=os.environ | variables)
+
+
+def clone_of(version, folder):
+    """A clone of an earlier version, whose origin has since moved on to today's."""
+    origin = folder / "origin"
     unpack(version, origin)
-    subprocess.run(["git", "init", origin], check=True)
-    shell(origin, "git add . && git commit -m old && git clone . ../clone")
-    shell(origin, "git rm -r hax606x")
+    shutil.rmtree(origin / "exercices", ignore_errors=True)
+    shell(origin, "git init && git add . && git commit -m old && git clone . ../clone")
+    shell(origin, "git rm -r --ignore-unmatch hax606x")
     shutil.copytree(ROOT / "hax606x", origin / "hax606x", dirs_exist_ok=True)
-    for name in (EXAM, LAB, "helpers.py"):
+    for name in (EXAM, LAB, "helpers.py", "Makefile", "requirements.txt"):
         shutil.copy(ROOT / name, origin)
     shell(origin, "git add . && git commit -m new")
-    lab = read(clone / LAB)
-    next(c for c in lab.cells if c.cell_type == "code").source += "\nprint('mine')"
-    write(lab, clone / LAB)
-    shell(clone, pull, check=False)
-    assert ("<<<<<<<" in (clone / LAB).read_text("utf-8")) == ("pull --" in pull)
+    return folder / "clone"
 
-    shell(clone, f"git worktree add -b ancien ../ancien {saved}")
-    assert read(tmp_path / "ancien" / LAB) == lab
-    shell(clone, "git rebase --abort; git reset --hard @{u}")
-    assert read(clone / LAB) == read(ROOT / LAB)
-    if "autostash" in pull:  # the folder is the same in all four cases
-        execute(lab, tmp_path / "ancien", print)
+
+EDITED = {EXAM: small_exam("print('mine')"), LAB: new_notebook()}
+COMMIT = "git commit -am mine"
+REFUSED = f"{UPGRADE}{remedy('the pull is refused')}"
+ROUTES = {
+    "read first": ("", UPGRADE, "avant-4"),
+    "already pulled": ("git stash && git pull", LAST_LINE, "avant-4"),
+    "autostash": (
+        "git pull --autostash",
+        f"{remedy('`git pull --autostash`')}\n{LAST_LINE}",
+        "avant-4",
+    ),
+    "commits": (COMMIT, REFUSED, "mes-commits"),
+    "merge": (
+        f"{COMMIT} && git pull --no-rebase",
+        f"{remedy('a merge')}\n{REFUSED}",
+        "mes-commits",
+    ),
+    "rebase": (
+        f"{COMMIT} && git pull --rebase",
+        f"{remedy('a rebase')}\n{REFUSED}",
+        "mes-commits",
+    ),
+}
+
+
+@pytest.mark.parametrize(("before", "steps", "kept"), ROUTES.values(), ids=ROUTES)
+def test_the_steps_keep_the_work_and_never_sign_ours(tmp_path, before, steps, kept):
+    clone = clone_of(3, tmp_path)
+    for name, notebook in EDITED.items():
+        write(notebook, clone / name)
+    (clone / "data/notes.csv").write_text("mine")
+    shell(clone, before)
+    assert ("<<<<<<<" in (clone / EXAM).read_text("utf-8")) == ("pull --" in before)
+
+    assert shell(clone, steps).returncode == 0
+    assert {name: read(clone / kept / name) for name in EDITED} == EDITED
+    assert (clone / kept / "data/notes.csv").read_text() == "mine"
+    for name in (EXAM, LAB, "data/notes.csv"):
+        assert (clone / name).read_bytes() == (tmp_path / "origin" / name).read_bytes()
+    asked = rendu(clone)
+    assert asked.returncode == 1 and f'"{clone / kept / EXAM}"' in asked.stderr
+    assert rendu(clone / kept).returncode == 0
+    assert read(clone / kept / COPY).cells[2].outputs[0].text == "mine\n"
+
+
+def test_after_a_bare_stash_the_message_brings_the_work_back(tmp_path):
+    clone = clone_of(3, tmp_path)
+    for name, notebook in EDITED.items():  # so the exam is not in the last stash
+        write(notebook, clone / name)
+        shell(clone, "git stash")
+    shell(clone, "git pull")
+    refused = rendu(clone)
+    assert refused.returncode == 1 and not (clone / COPY).exists()
+    shell(clone, refused.stderr.splitlines()[1])
+    assert read(clone / "mon-travail" / EXAM) == EDITED[EXAM]
+    assert "mon-travail" in rendu(clone).stderr
+
+
+@pytest.mark.parametrize(("version", "commit"), [(1, "c06ada5"), (2, "0d4ef12")])
+def test_an_older_lab_runs_on_the_code_that_the_steps_fetch(tmp_path, version, commit):
+    clone = clone_of(version, tmp_path)
+    lab = read(clone / LAB)
+    (clone / ".venv").symlink_to(sys.prefix)
+    shell(clone, f"git tag {commit} && git pull")
+    assert commit in CHANGELOG
+    steps = "set -e\n" + OLD_CODE.replace("0d4ef12", commit)
+    assert shell(clone, steps).returncode == 0
+    execute(lab, tmp_path / "ancien", print)
+
+
+def test_init_gives_back_the_grade_file_that_was_moved(project):
+    (project / "data/notes.csv").rename(project / "data/perso/notes.csv")
+    arguments = re.search(r"run `hax606x (init .*?)`", CHANGELOG)[1].split()
+    cli(project, *arguments, PYTHONSAFEPATH="1")  # as the installed script runs
+    ours = (ROOT / "data/notes.csv").read_bytes()
+    assert (project / "data/notes.csv").read_bytes() == ours
