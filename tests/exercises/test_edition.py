@@ -67,7 +67,7 @@ def test_nothing_of_the_solution_is_left(sheet):
 def test_only_the_usual_libraries_are_imported(sheet):
     code = "\n".join(c.source for c in edition(sheet).cells if c.cell_type == "code")
     imported = set(re.findall(r"(?m)^ *(?:from|import) (\w+)", code))
-    usual = {"numpy", "scipy", "matplotlib", "pandas", "torch"}
+    usual = {"numpy", "scipy", "matplotlib", "pandas", "torch", "IPython"}
     assert "numpy" in imported and imported - sys.stdlib_module_names <= usual
 
 
@@ -105,6 +105,14 @@ def test_the_checks_are_taken_out_of_a_cell_and_nothing_else(version, tmp_path):
         assert without_checks(cell.source) == kept
     for cell in ours:
         assert without_checks(f"a = 1\n{cell.source}\nb = 2") == "a = 1\nb = 2"
+
+
+def test_the_numbers_that_the_exam_s_tasks_give_are_true():
+    tasks = {c.id: c.source for c in edition("exam").cells}
+    assert f"$({0.5 + 10 * np.pi:.1f}, 0)$ en $(0.25, 0)$" in tasks["q17-run-task"]
+    assert f"elle vaut {np.hypot(0.5, 0.5):.3f}." in tasks["q19-run-task"]
+    gains = np.array([[0, -1, 1], [1, 0, -1], [-1, 1, 0]]) @ [0, 0.5, 0.5]
+    assert f"ce maximum vaut {gains.max()}." in tasks["q24-run-task"]
 
 
 def test_the_numbers_that_the_lab_s_tasks_give_are_true():

@@ -1,16 +1,52 @@
-"""The edition in a real JupyterLab. Screenshots are left in `tmp_path`."""
+"""The edition in a real kernel, and in JupyterLab. Screenshots are left in `tmp_path`."""
 
 import browser
 import pytest
-from desk import worked
+from desk import ROOT, SHEETS, filled, worked
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell
 
 from hax606x.notebooks.files import EXAM
 
 pytestmark = pytest.mark.acceptance
 
+WITHOUT_EXTRAS = """
+import sys
+sys.modules.update(dict.fromkeys(["hax606x", "helpers", "torch"]))
+"""
+
 
 def outputs(cells):
     return {cell["id"]: cell.get("outputs", []) for cell in cells}
+
+
+@pytest.mark.parametrize("sheet", SHEETS)
+def test_a_filled_edition_runs_with_no_error_and_says_so(sheet):
+    notebook = filled(sheet, worked(sheet))
+    NotebookClient(notebook, force_raise_errors=True).execute(cwd=ROOT)
+    shown = outputs(notebook.cells)
+    for name in worked(sheet):
+        assert [o.text for o in shown[f"test-{name}"]] == [f"✓ {name} : test réussi\n"]
+    assert shown["progress"][0].text.startswith("✓ Toutes les fonctions")
+
+
+def errors_of_run_all(notebook, folder):
+    """Runs to the end, with neither the project nor torch, and returns the errors."""
+    notebook.cells.insert(0, new_code_cell(WITHOUT_EXTRAS))
+    NotebookClient(notebook).execute(cwd=folder)
+    shown = [(c.id, o) for c in notebook.cells for o in c.get("outputs", [])]
+    return {cell_id: o.traceback for cell_id, o in shown if "traceback" in o}
+
+
+def test_the_exam_runs_as_one_file_and_only_q6_needs_torch(tmp_path):
+    errors = errors_of_run_all(filled("exam", worked("exam")), tmp_path)
+    assert list(errors) == ["q6-import", "test-run_torch"]
+
+
+def test_a_blank_lab_runs_with_one_line_per_check():
+    errors = errors_of_run_all(filled("lab", {}), ROOT)
+    assert list(errors) == [f"test-{name}" for name in worked("lab")]
+    assert all(len(lines) == 1 for lines in errors.values())
 
 
 def test_a_blank_run_all_ends_on_what_to_do_next(project, tmp_path):

@@ -208,6 +208,7 @@ MISTAKES = {
         (SPLIT, B_SLICES, "un bloc vide"),
         (SPLIT, BY_CEILING, "22 pas en deux époques, au lieu de 24"),
         ("lr * grad", "lr / len(block) * grad", "déjà la moyenne"),
+        ("grad(theta, *batch)", ROW_BY_ROW.replace("mean", "sum"), "la somme"),
         (
             "grad(theta, *batch)",
             ROW_BY_ROW.replace("[[i]]", "[i]"),
@@ -247,7 +248,10 @@ BLOCK_TRAPS = [
 ]
 TRAPS = {
     ("exam", "rastrigin_grad"): [(RESULT, "list({})", "tableau numpy")],
-    ("exam", "gradient_descent"): [(BODY, BY_COORDINATE, "tronqués à des entiers")],
+    ("exam", "gradient_descent"): [
+        (BODY, BY_COORDINATE, "tronqués à des entiers"),
+        ("x - lr * g", "np.clip(x - lr * g, -5.12, 5.12)", "sortir du carré"),
+    ],
     ("exam", "sim_gda"): [
         (BODY, GDA_IN_A_TABLE, "tronqués à des entiers"),
         (BODY, GDA_IN_PLACE, "dernier itéré .* question 19"),
@@ -288,7 +292,10 @@ RIGHT = {
         (BODY, IN_A_TABLE.replace("break", "path = path[: i + 1]; break")),
         (PAIR, "iterates, values"),
     ],
-    ("exam", "multistep_schedule"): [(", dtype=float", "")],
+    ("exam", "multistep_schedule"): [
+        (", dtype=float", ""),
+        ("in milestones", "in milestones + []"),
+    ],
     ("exam", "sim_gda"): [
         *GDA_STYLES,
         (BODY, GDA_IN_A_TABLE.replace("+ 1))", "+ 1), dtype=float)")),

@@ -63,9 +63,10 @@ def _check_threshold(test: FunctionCheck, size: int, lr: float, **options: Any) 
     def f(x: Any, *data: Any) -> Any:
         return np.dot(slope * direction, x)
 
-    def grad(x: Any, X: Any = None, y: Any = 1) -> np.ndarray:
+    def grad(x: Any, *batch: Any) -> np.ndarray:
         visited.append(x)
-        return slope * direction * np.mean(y)
+        _, weights = batch if "data" in options else (None, 1)
+        return np.mean(weights) * slope * direction
 
     def n_steps() -> int:
         visited.clear()
@@ -98,13 +99,14 @@ def _check_stop(test: FunctionCheck, size: int, counts: range, **options: Any) -
 
 def _check_integer_start(test: FunctionCheck, **options: Any) -> None:
     """Depuis (−1, 1), des entiers doivent donner la même chose que des flottants."""
-    test.context = ", dont le départ est fait d'entiers, comme ceux du sujet"
+    test.context = ""
     steps = np.array([0.11, 0.07, 0.19])  # un tableau, comme en donne une stratégie
 
     def run(start: Any) -> tuple[np.ndarray, np.ndarray]:
         return _descend(test, _bowl, _bowl_grad, start, steps, **options)
 
     expected_iterates, expected_values = run(np.array([-1.0, 1.0]))
+    test.context = ", dont le départ est fait d'entiers, comme ceux du sujet"
     for start in (-1, 1), np.array([-1, 1]):
         iterates, values = run(start)
         test.require(np.any(iterates % 1) and np.any(values % 1), TRUNCATED)
@@ -113,10 +115,13 @@ def _check_integer_start(test: FunctionCheck, **options: Any) -> None:
 
 
 def _check_long_run(test: FunctionCheck) -> None:
+    """Sans test d'arrêt, et hors du carré des tracés, dont les itérés sortiront."""
     test.context = ""
     steps = [0.001] * 2000
-    iterates, _ = _descend(test, _bowl, _bowl_grad, (-1, 1), steps, eps=0)
+    iterates, _ = _descend(test, _bowl, _bowl_grad, (-7, 9), steps, eps=0)
     test.require(len(iterates) == 2001, f"{len(iterates) - 1} pas, au lieu de 2000")
+    clipped = {"les itérés peuvent sortir du carré": [-5.12, 5.12]}
+    test.equal("premier itéré", iterates[1], [-6.98936, 8.96808], clipped)
 
 
 def _check_plain_formulas(test: FunctionCheck, from_5: bool, **options: Any) -> None:

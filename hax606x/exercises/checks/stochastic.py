@@ -120,6 +120,11 @@ def check_sgd(test: FunctionCheck) -> None:
             [1.831346, -0.089611, 2.636019],
             [1.762484, 0.011674, 2.570421],
         ],
+        "c'est la somme sur le bloc, et non la moyenne": [
+            [-1.408246, 91.980255, 0.573777],
+            [0.703382, -1846.428826, 0.599736],
+            [-1.489618, 1395542.046, 0.600379],
+        ],
     }
     _check_path(test, moved, mistakes, **_in_blocks(3))
     _check_lazy_stop(test, 23)
