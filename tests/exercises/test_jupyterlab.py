@@ -1,4 +1,4 @@
-"""The edition in a real kernel, and in JupyterLab. Screenshots are left in `tmp_path`."""
+"""The edition in a kernel and in JupyterLab. Screenshots are left in `tmp_path`."""
 
 import browser
 import pytest
@@ -52,12 +52,18 @@ def test_a_blank_lab_runs_with_one_line_per_check():
 def test_a_blank_run_all_ends_on_what_to_do_next(project, tmp_path):
     from playwright.sync_api import expect
 
+    def run_all(until):
+        """The command returns at the first ✗, so wait for the last cell's output."""
+        browser.run_all(page)
+        expect(last_output).to_contain_text(until, timeout=180_000)
+        model = page.evaluate("jupyterapp.shell.currentWidget.model.toJSON()")
+        return outputs(model["cells"])
+
     with browser.make(project, "exercices") as url, browser.chromium() as page:
         page.set_viewport_size({"width": 1280, "height": 720})
         browser.open_notebook(page, url(EXAM))
-        shown = outputs(browser.run_all(page))
         last_output = page.locator(".jp-Cell").last.locator(".jp-OutputArea")
-        expect(last_output).to_contain_text("écrire votre prénom et votre nom")
+        shown = run_all(until="écrire votre prénom et votre nom")
         page.screenshot(path=tmp_path / "blank.png")
         expect(last_output).to_be_in_viewport()
         errors = [o for found in shown.values() for o in found if "traceback" in o]
@@ -69,10 +75,9 @@ def test_a_blank_run_all_ends_on_what_to_do_next(project, tmp_path):
         browser.edit(page, 'PRENOM = ""\nNOM = ""', 'PRENOM = "Aa"\nNOM = "Bb"')
         blank = 'raise NotImplementedError("grad_p : à compléter")'
         browser.edit(page, blank, "return R @ q")
-        shown = outputs(browser.run_all(page))
+        shown = run_all(until="alt_gda, grad_q")
         assert not shown["name"]
         assert "✓ grad_p" in str(shown["test-grad_p"])
         expect(last_output).not_to_contain_text("prénom")
-        expect(last_output).to_contain_text("alt_gda, grad_q")
         page.set_viewport_size({"width": 1280, "height": 1800})
         browser.screenshots(page, tmp_path)
