@@ -13,7 +13,7 @@ from subprocess import DEVNULL, PIPE, run
 from nbformat import NotebookNode, v4
 
 from hax606x.notebooks import signature
-from hax606x.notebooks.files import digest, read
+from hax606x.notebooks.files import EXAM, digest, read
 from hax606x.notebooks.signature import letters
 
 SET_ASIDE = "ancienne_copie_"
@@ -53,6 +53,10 @@ class Exam:
             self.is_untouched_copy = self.is_set_aside or mark["name"] == path.name
         if self.is_untouched_copy:
             self.saved = mark["source_saved"]
+
+    def is_named_for(self, student: str) -> bool:
+        """Vrai du nom de fichier que le sujet demande, aux accents près."""
+        return letters(self.path.name) == letters(EXAM.replace("Prenom_Nom", student))
 
 
 def notebooks_below(top: Path) -> Iterator[Path]:
@@ -117,10 +121,19 @@ def refuse_if_stashed(path: Path) -> None:
         )
 
 
+def later_work(latest: Exam, here: list[Exam], student: str) -> Iterator[Exam]:
+    """Son travail plus récent : resté dans un rendu, ou ailleurs dans JupyterLab."""
+    root = os.environ.get("JUPYTER_SERVER_ROOT")
+    around = exams_below(Path(root), after=latest.saved) if root else []
+    for exam in {exam.path.resolve(): exam for exam in [*here, *around]}.values():
+        is_theirs = exam.is_named_for(student) or exam.owner in (student, latest.owner)
+        if is_theirs and exam.saved > latest.saved:
+            yield exam
+
+
 def find_exam(top: Path, first_name: str, last_name: str) -> Path:
     """Le seul examen, ou le dernier enregistré si son nom de fichier est le bon."""
     student = letters(first_name + last_name)
-    file_name = letters(signature.file_name(first_name, last_name))
     here = sorted(exams_below(top), key=lambda exam: -exam.saved)
     exams = [exam for exam in here if not exam.is_untouched_copy]
     if not exams:
@@ -130,20 +143,10 @@ def find_exam(top: Path, first_name: str, last_name: str) -> Path:
         )
 
     latest, *others = exams
-    if letters(latest.path.name) == file_name and not latest.is_unknown_copy:
+    if latest.is_named_for(student) and not latest.is_unknown_copy:
         others = [exam for exam in others if exam.saved == latest.saved]
     rivals = [exam for exam in others if not exam.is_set_aside]
-
-    # Un travail plus récent : ailleurs dans JupyterLab, ou resté dans un rendu.
-    around = here
-    if root := os.environ.get("JUPYTER_SERVER_ROOT"):
-        around = [*here, *exams_below(Path(root), after=latest.saved)]
-    for exam in {exam.path.resolve(): exam for exam in around}.values():
-        is_named = letters(exam.path.name) == file_name
-        is_theirs = is_named or exam.owner in (student, latest.owner)
-        if is_theirs and exam.saved > latest.saved:
-            rivals.append(exam)
-
+    rivals += later_work(latest, here, student)
     if rivals:
         raise ValueError(question([latest, *rivals]))
     if latest.owner == signature.NOBODY:

@@ -85,11 +85,13 @@ def relink(text: str, address: str, new: str) -> str:
     for character in address:
         encoded = "%" + character.encode().hex("%")
         spelling += rf"(?:\\?{re.escape(character)}|(?i:{encoded}))"
-    probe = digest(text)
+    probe = digest(text) + "="  # un « = » demande des guillemets dans une balise
     for match in reversed(list(re.finditer(spelling, text))):
         before, after = text[: match.start()], text[match.end() :]
-        if probe in in_markdown(before + probe + after).images:
-            text = before + new + after
+        for quote in ("", '"'):
+            if probe in in_markdown(before + quote + probe + quote + after).images:
+                text = before + quote + new + quote + after
+                break
     return text
 
 
@@ -125,19 +127,23 @@ def embed(cell: NotebookNode, address: str, image: dict[str, str]) -> None:
 
 def embed_images(cell: NotebookNode, folders: list[Path]) -> list[str]:
     """Incorpore au texte ses images, et nomme tout fichier qui manquera au lecteur."""
-    missing = list(in_outputs(cell))
+    problems = []
+    files = list(in_outputs(cell))
     if cell.cell_type == "markdown":
         for address in dict.fromkeys(in_markdown(cell.source).images):
             if image := picture(address, cell, folders):
                 embed(cell, address, image)
         left = in_markdown(cell.source)
-        missing += [image for image in left.images if not picture(image, cell, [])]
-        missing += left.others
-    return [
-        f"le lecteur n'aura pas le fichier {address} (ne sont incorporées que les "
-        "images d'une cellule de texte, si leur fichier existe)"
-        for address in dict.fromkeys(missing)
-    ]
+        files += left.others
+        for address in dict.fromkeys(left.images):
+            if not picture(address, cell, []):
+                problems.append(f"l'image {address} manque, ou son format est inconnu")
+    for address in dict.fromkeys(files):
+        problems.append(
+            f"le lecteur n'aura pas le fichier {address} : mettez son contenu dans le "
+            "notebook (une image se glisse dans une cellule de texte)"
+        )
+    return problems
 
 
 def inline_attachments(cell: NotebookNode) -> None:

@@ -1,5 +1,6 @@
 """`make lab` and `make exercices` in a browser. Screenshots are left in `tmp_path`."""
 
+import os
 from base64 import b64encode
 
 import browser
@@ -62,6 +63,11 @@ def test_save_as_then_hand_in_from_a_terminal(page, project, arguments, shown):
 
         type_in_terminal(page, "hax606x rendu Ab Cd", folder / COPY)
         assert "'42\\n'" in str(read(folder / COPY))
+        write(small_exam(), folder / "backup" / MINE)
+        os.utime(folder / "backup" / MINE, (1e9, 1e9))
+        line = "cd backup; hax606x rendu Ab Cd 2> draft; mv draft asked"
+        type_in_terminal(page, line, folder / "backup/asked")
+        assert f"data/{MINE}" in (folder / "backup/asked").read_text()
         line = "cd data && python -m hax606x init neuf"
         type_in_terminal(page, line, folder / "data/neuf/hax606x")
 
@@ -134,24 +140,31 @@ def test_run_all(lab_url, page, project, tmp_path, name):
         image = page.locator("img.widget-image")
         image.scroll_into_view_if_needed()
         before = image.get_attribute("src"), image.screenshot()
-        page.locator(".noUi-handle").first.drag_to(
-            page.locator(".widget-readout").first
-        )
-        expect(image).not_to_have_attribute("src", before[0], timeout=30_000)
+        page.locator(".noUi-handle").first.drag_to(page.locator(".noUi-handle").last)
+        expect(image).not_to_have_attribute("src", before[0], timeout=60_000)
         assert image.screenshot() != before[1]
 
-        # The README's steps for one's own grades: after Run All, one cell.
-        (project / "data/m1.csv").write_text("a,b\n5,0\n9,1\n11,0\n15,1\n")
+        dragged = image.get_attribute("src")
+        page.locator(".widget-text input").fill("0,99")
+        page.keyboard.press("Enter")
+        expect(image).not_to_have_attribute("src", dragged, timeout=60_000)
+        shown = "EXPLORER.figure.get_suptitle()"
+        title = edit_and_run(page, "EXPLORER.panel", shown)
+        expect(title).to_contain_text("pas 0.99")
+
+        # The README's steps for one's own grades: the file, one cell, then Run All.
+        (project / "data/perso/m1.csv").write_text("a,b\n5,0\n9,1\n11,0\n15,1\n")
         cell = next(cell.source for cell in cells if cell.id == "own-file")
         mine = (
-            cell.replace('E = "data/notes.csv"', 'E = "data/m1.csv"')
+            cell.replace('E = "data/notes.csv"', 'E = "data/perso/m1.csv"')
             .replace('["examen_1", "examen_2"]', '["a"]')
             .replace('"valide"', '"b"')
             .replace('"promotion"', "None")
             .replace("[17, 15.5]", "[10]")
         )
-        output = edit_and_run(page, cell, mine)
-        expect(output).to_contain_text("data/m1.csv : 4 étudiants")
-        expect(output).to_contain_text("probabilité de valider : 50%")  # by symmetry
+        browser.edit(page, cell, mine)
+        (own,) = (c for c in browser.run_all(page) if c["id"] == "own-file")
+        assert "4 étudiants" in str(own["outputs"])
+        assert "probabilité de valider : 50%" in str(own["outputs"])  # by symmetry
 
     browser.screenshots(page, tmp_path)
