@@ -13,7 +13,9 @@ LAB = PATH="$$PWD/$(BIN):$$PATH" && cd -- "$$FOLDER" && jupyter lab --allow-root
 
 AUTOSAVE = .venv/share/jupyter/lab/settings/overrides.d/hax606x.json
 
-.PHONY: lab exercices test notebooks bench
+MARKING = .venv/correction
+
+.PHONY: lab exercices correction test notebooks bench
 
 lab: $(AUTOSAVE)
 	$(LAB)
@@ -21,6 +23,9 @@ lab: $(AUTOSAVE)
 exercices: $(AUTOSAVE)
 	$(BIN)/python -m hax606x init --exercices -- "$$FOLDER"
 	$(LAB)
+
+correction: $(MARKING)/done
+	@echo "Dans chaque terminal où vous corrigez, tapez d'abord : . $(MARKING)/bin/activate"
 
 # A notebook's cells must stay on one worker, in order.
 test: .venv/test.done
@@ -48,6 +53,18 @@ RECENT = -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 	@$(BIN)/python -m pip --version >/dev/null || $(BIN)/python -m ensurepip
 	$(BIN)/python -m pip install --quiet "pip>=25.1"
 	$(BIN)/python -m pip install --editable .
+	touch $@
+
+# nbgrader gets a venv of its own, out of sight of `make lab`. That venv borrows the libraries of
+# .venv, torch included, and what they installed for Jupyter.
+PACKAGES = -c 'import sysconfig; print(sysconfig.get_path("purelib"))'
+$(MARKING)/done: pyproject.toml .venv/requirements.done
+	$(BIN)/python -m venv --clear --without-pip $(MARKING)
+	$(BIN)/python $(PACKAGES) > "$$($(MARKING)/bin/python $(PACKAGES))/borrowed.pth"
+	mkdir -p $(MARKING)/share/jupyter
+	cd $(MARKING)/share/jupyter && for name in kernels lab nbconvert; do \
+	  ln -s ../../../share/jupyter/$$name; done
+	$(MARKING)/bin/python -m pip install --quiet --editable ".[correction]"
 	touch $@
 
 # One dependency group of pyproject.toml.

@@ -7,6 +7,12 @@ from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
+FOR_OTHERS = "Utilisez celui de .venv."
+FOR_MARKING = (
+    "Lancez « make correction », puis « . .venv/correction/bin/activate ». Sans make, "
+    "installez le projet avec son option : « pip install '.[correction]' »."
+)
+
 
 def parser() -> argparse.ArgumentParser:
     """Les commandes et leurs arguments."""
@@ -19,7 +25,10 @@ def parser() -> argparse.ArgumentParser:
         added.set_defaults(module=f"hax606x.{module}")
         return added.add_argument
 
-    rendu = command("notebooks.rendu", "Écrit l'examen à déposer sur Moodle.")
+    rendu = command(
+        "notebooks.rendu",
+        "Écrit l'examen à déposer sur Moodle. Enregistrez-le d'abord (Ctrl+S).",
+    )
     rendu("prenom", help="entre guillemets s'il a une espace ou une apostrophe")
     rendu("nom", help="de même")
     rendu("suite", nargs="*", help=argparse.SUPPRESS)
@@ -34,6 +43,15 @@ def parser() -> argparse.ArgumentParser:
     html("--output-dir", type=Path, default="lecture", help="par défaut, lecture/")
     sync = command("notebooks.sync", "Recopie les définitions dans les notebooks.")
     sync("--execute", action="store_true", help="réexécute les deux notebooks")
+    corriger = command("classroom.corriger", "Exécute les copies d'une classe.")
+    corriger("archive", type=Path, help="l'archive .zip des dépôts de Moodle")
+    corriger("dossier", type=Path, help="à créer ou à mettre à jour, un par devoir")
+    corriger("--tp", action="store_true", help="le TP, et non le contrôle")
+    formgrader = command("classroom.formgrader", "Ouvre les copies pour les noter.")
+    formgrader("dossier", type=Path, help="celui de « corriger »")
+    notes = command("classroom.notes", "Écrit les notes et les retours pour Moodle.")
+    notes("dossier", type=Path, help="celui de « corriger »")
+    notes("feuille", type=Path, help="le fichier d'évaluation .csv de Moodle")
     return top
 
 
@@ -49,7 +67,8 @@ def main() -> None:
     except (ValueError, OSError, SyntaxError) as error:
         sys.exit(f"Erreur : {error}")
     except ModuleNotFoundError as error:
-        sys.exit(f"Erreur : ce Python n'a pas {error.name}. Utilisez celui de .venv.")
+        remedy = FOR_MARKING if ".classroom." in args.module else FOR_OTHERS
+        sys.exit(f"Erreur : ce Python n'a pas {error.name}. {remedy}")
     except KeyboardInterrupt:
         sys.exit("Interrompu.")
 

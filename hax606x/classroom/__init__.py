@@ -1,0 +1,1 @@
+"""De l'archive de Moodle à nbgrader, et de nbgrader à Moodle."""

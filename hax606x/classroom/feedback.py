@@ -1,0 +1,94 @@
+"""La page rendue à l'étudiant : ses points, puis sa copie commentée."""
+
+from functools import cache
+from itertools import groupby
+from textwrap import indent
+
+from nbconvert import HTMLExporter
+from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
+
+from hax606x.classroom.boxes import FILE_NAME, FULL_MARK
+from hax606x.classroom.course import Copy
+from hax606x.classroom.marks import Marks
+from hax606x.classroom.rebuild import as_text
+from hax606x.notebooks.files import read, tags
+from hax606x.notebooks.portable import local_paths, mask
+
+TEMPLATE = """{% extends "lab/index.html.j2" %}
+{% block html_head_css %}{{ super() }}
+<style>
+.celltag_points .jp-RenderedMarkdown { background: #e8f1fa; padding: 0.7em 1em }
+.jp-RenderedMarkdown table { margin-left: 0 }
+</style>
+{% endblock html_head_css %}"""
+
+
+@cache
+def exporter() -> HTMLExporter:
+    """Un seul pour toute la classe : son gabarit est long à compiler."""
+    return HTMLExporter(
+        raw_template=TEMPLATE,
+        language_code="fr",
+        exclude_input_prompt=True,
+        exclude_output_prompt=True,
+    )
+
+
+def french(points: float) -> str:
+    """« 12,25 »."""
+    return f"{round(points, 2):g}".replace(".", ",")
+
+
+def out_of(boxes: list[NotebookNode], marks: Marks) -> str:
+    """Les points obtenus dans ces cases, sur leur total."""
+    earned = sum(marks.points[box.id] for box in boxes)
+    bonus = sum(box.metadata.hax606x.bonus for box in boxes)
+    maximum = sum(box.metadata.nbgrader.points for box in boxes) - bonus
+    text = f"{french(earned)} / {french(maximum)}"
+    return f"{text} (+ {french(bonus)} de bonus possible)" if bonus else text
+
+
+def summary(copy: Copy, boxes: list[NotebookNode], marks: Marks) -> str:
+    """La note, et le tableau des points par question."""
+    mark = f"{french(marks.mark)} / {FULL_MARK}"
+    lines = [f"# {as_text(copy.name)} : {mark}", "", "| Question | Points |", "|:-|:-|"]
+    counted = [box for box in boxes if box.id != FILE_NAME]
+    for question, own in groupby(counted, lambda box: box.metadata.hax606x.question):
+        lines.append(f"| {question} | {out_of(list(own), marks)} |")
+    if marks.earned > FULL_MARK:
+        lines.append(
+            f"| Au-delà de {FULL_MARK} | −{french(marks.earned - FULL_MARK)} |"
+        )
+    if marks.penalty:
+        lines.append(f"| Nom du fichier incorrect | −{french(marks.penalty)} |")
+    return "\n".join([*lines, f"| **Note** | **{mark}** |"])
+
+
+def marked(box: NotebookNode, marks: Marks) -> list[NotebookNode]:
+    """Une case, avec ses points et son commentaire."""
+    score = f"**{out_of([box], marks)}**"
+    if box.cell_type == "code":
+        kept, text = [box], f"`{box.id}` : {score}"
+    else:
+        kept, text = [], box.source.replace("\n", f" : {score}\n", 1)
+    if box.id in marks.comments:
+        comment = indent(marks.comments[box.id], "> ", lambda _: True)
+        text += f"\n\n**Commentaire du correcteur**\n\n{comment}"
+    return [*kept, new_markdown_cell(text, metadata={"tags": ["points"]})]
+
+
+def page(copy: Copy, boxes: list[NotebookNode], marks: Marks) -> str:
+    """La page HTML d'une copie, sans les chemins de la machine du correcteur."""
+    notebook = read(copy.course.notebook("autograded", copy.id))
+    local = local_paths(copy.course.root)
+    cells = [new_markdown_cell(summary(copy, boxes, marks))]
+    for cell in notebook.cells:
+        mask(cell.get("outputs"), local)
+        if "nbgrader" in cell.metadata:
+            cells += marked(cell, marks)
+        elif "for-marker" not in tags(cell):
+            cells.append(cell)
+    notebook.cells = cells
+    resources = {"metadata": {"name": "Copie corrigée"}}
+    return exporter().from_notebook_node(notebook, resources)[0]

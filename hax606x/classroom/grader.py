@@ -1,0 +1,126 @@
+"""Ce que l'on demande à nbgrader : enregistrer le barème, et exécuter les copies."""
+
+import logging
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from sysconfig import get_path
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_notebook
+from nbgrader.api import Grade, Gradebook
+from nbgrader.converters import Autograde, GenerateAssignment, NbGraderException
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config.loader import PyFileConfigLoader
+
+from hax606x.classroom.boxes import maxima
+from hax606x.classroom.course import NOTEBOOK, Copy, Course
+from hax606x.init import DATA, ORIGIN
+from hax606x.notebooks.execution import CELL_TIMEOUT
+from hax606x.notebooks.files import whole, write
+from hax606x.notebooks.portable import KERNEL
+
+CONFIG = f"""\
+c = get_config()
+c.Execute.timeout = {CELL_TIMEOUT}  # secondes avant d'interrompre une cellule
+c.Autograde.autograde_preprocessors = [
+    "hax606x.classroom.preprocessors.Execute",
+    "nbgrader.preprocessors.LimitOutput",
+    "hax606x.classroom.preprocessors.Review",
+]
+"""
+ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",  # chaque cœur a déjà sa copie
+    "OPENBLAS_NUM_THREADS": "1",
+    "PIP_NO_INDEX": "1",  # un « %pip install » changerait le Python de toute la classe
+    "MPLBACKEND": "",
+    "PYTHONSTARTUP": "",
+}
+
+
+def database(course: Course) -> str:
+    """L'adresse de la base, où plusieurs processus attendent leur tour."""
+    return f"sqlite:///{course.root.resolve()}/gradebook.db?timeout=120"
+
+
+def convert(converter: type, course: Course, student: str = "*") -> None:
+    """Lance une commande de nbgrader, avec les réglages du dossier."""
+    root = str(course.root.resolve())
+    config = PyFileConfigLoader("nbgrader_config.py", root).load_config()
+    config.CourseDirectory.update(
+        root=root,
+        db_url=database(course),
+        assignment_id=course.assignment,
+        student_id=student,
+    )
+    converter(CourseDirectory(config=config), config=config, force=True).start()
+
+
+def send_back(grades: Iterable[Grade]) -> None:
+    """Demande au correcteur de confirmer ces points, qui restent affichés."""
+    for grade in grades:
+        if grade.manual_score is not None:
+            grade.needs_manual_grade = True
+
+
+def set_up(course: Course, boxes: list[NotebookNode], checks: str) -> None:
+    """Crée le dossier de nbgrader, ou le met à jour si le barème a changé."""
+    (course.root / "depots").mkdir(parents=True, exist_ok=True)
+    course.source.mkdir(parents=True, exist_ok=True)
+    for name, text in {".gitignore": "*\n", "nbgrader_config.py": CONFIG}.items():
+        if not (course.root / name).exists():
+            with whole(course.root / name) as draft:
+                draft.write_text(text, encoding="utf-8")
+
+    # Pour créer sa base, nbgrader cherche dans PATH le programme alembic.
+    os.environ["PATH"] = os.pathsep.join([get_path("scripts"), *os.get_exec_path()])
+    points = maxima(boxes)
+    with Gradebook(database(course)) as gradebook:
+        grades = gradebook.db.query(Grade).all()
+        if grades and {grade.name for grade in grades} != points.keys():
+            raise ValueError(
+                f"les questions ont changé depuis la création de {course.root} : "
+                "rétablissez-les, ou prenez un nouveau dossier"
+            )
+        send_back(grade for grade in grades if grade.max_score != points[grade.name])
+        gradebook.db.commit()
+
+    (course.source / "checks.py").write_text(checks, encoding="utf-8")
+    if course.assignment == "tp":
+        (course.source / "data").mkdir(exist_ok=True)
+        for name in DATA:
+            shutil.copyfile(ORIGIN / name, course.source / name)
+    source = new_notebook(cells=boxes, metadata={"kernelspec": KERNEL})
+    write(source, course.source / f"{NOTEBOOK}.ipynb")
+    try:
+        convert(GenerateAssignment, course)
+    except NbGraderException as error:
+        raise ValueError(f"nbgrader refuse le barème : {error}") from None
+
+
+def autograde(course: Course, student: str, log: Path) -> None:
+    """Exécute une copie. À appeler dans un processus à part, qu'elle réaménage."""
+    with log.open("w") as stream, tempfile.TemporaryDirectory() as profile:
+        os.dup2(stream.fileno(), 1)
+        os.dup2(stream.fileno(), 2)
+        logging.basicConfig()
+        os.environ.update(ENVIRONMENT, IPYTHONDIR=profile)
+        convert(Autograde, course, student)
+
+
+def record_run(copy: Copy) -> None:
+    """Nomme l'étudiant dans Formgrader, et fait confirmer une copie qui a changé."""
+    with Gradebook(database(copy.course)) as gradebook:
+        # Moodle ne dit pas où finit le prénom, et Formgrader n'échappe pas « < ».
+        name = copy.name.replace("<", "‹")
+        gradebook.update_or_create_student(
+            copy.id, last_name=name, first_name=f"n° {copy.id}"
+        )
+        if copy.last_work != copy.work():
+            send_back(gradebook.find_submission_notebook(*copy.place).grades)
+        gradebook.db.commit()
+    copy.last_work = copy.work()
+    copy.last_run = copy.inputs()
+    copy.save()
