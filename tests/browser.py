@@ -113,7 +113,11 @@ def command(page, name):
 
 def run_all(page):
     """Run All Cells. Gives the cells as JupyterLab then holds them."""
-    command(page, "notebook:run-all-cells")
+    command(page, "notebook:run-all-cells")  # which ends at the first error
+    page.wait_for_function(
+        """jupyterapp.shell.currentWidget.content.widgets
+            .every(cell => cell.model.executionState != 'running')"""
+    )
     page.wait_for_function(IDLE)
     return page.evaluate("jupyterapp.shell.currentWidget.model.toJSON()")["cells"]
 

@@ -135,12 +135,14 @@ def find_exam(top: Path, first_name: str, last_name: str) -> Path:
     """Le seul examen, ou le dernier enregistré si son nom de fichier est le bon."""
     student = letters(first_name + last_name)
     here = sorted(exams_below(top), key=lambda exam: -exam.saved)
-    exams = [exam for exam in here if not exam.is_untouched_copy]
-    if not exams:
+    if not here:
         raise ValueError(
             "aucun examen dans ce dossier ni en dessous : placez-vous dans celui "
             "des notebooks, ou ajoutez --notebook FICHIER"
         )
+    exams = [exam for exam in here if not exam.is_untouched_copy]
+    if not exams:
+        raise ValueError(question(here))
 
     latest, *others = exams
     if latest.is_named_for(student) and not latest.is_unknown_copy:

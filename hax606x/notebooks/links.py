@@ -40,9 +40,10 @@ class Addresses(HTMLParser):
     def __init__(self, html: str) -> None:
         super().__init__()
         self.images: list[str] = []
+        self.as_text: list[str] = []  # des images que Markdown n'a pas reconnues
         self.others: list[str] = []
         self.in_code = False
-        self.feed(html)
+        self.feed(html.replace("<![", "<!"))  # HTMLParser peut échouer sur « <![ »
 
     def note(self, found: list[str], address: str) -> None:
         if LOCAL.match(address):
@@ -59,10 +60,10 @@ class Addresses(HTMLParser):
         self.in_code &= tag not in ("code", "pre")
 
     def handle_data(self, data: str) -> None:
-        """Markdown laisse en texte une image dont le nom a une espace."""
+        """Une image reste du texte si son nom a une espace, ou dans un bloc HTML."""
         if not self.in_code:
             for address in re.findall(r"!\[[^\]]*\]\((.+?\.\w+)\)", data):
-                self.note(self.images, address)
+                self.note(self.as_text, address)
 
 
 def in_markdown(text: str) -> Addresses:
@@ -76,7 +77,7 @@ def in_outputs(cell: NotebookNode) -> Iterator[str]:
     for output in cell.get("outputs", []):
         for kind in readers.keys() & output.get("data", {}):
             found = readers[kind](output.data[kind])
-            yield from found.images + found.others
+            yield from found.images + found.as_text + found.others
 
 
 def relink(text: str, address: str, new: str) -> str:
@@ -114,15 +115,18 @@ def data_address(image: dict[str, str]) -> str:
     return f"data:{kind};base64,{content}"
 
 
-def embed(cell: NotebookNode, address: str, image: dict[str, str]) -> None:
-    """Joint une image à une cellule de texte, sous une forme qui s'affiche."""
-    has_bare_space = " " in address and address in cell.source
-    if SVG in image:  # JupyterLab n'affiche pas un SVG joint
-        cell.source = relink(cell.source, address, data_address(image))
-    elif has_bare_space or not address.startswith("attachment:"):
-        name = digest(address) + Path(address).suffix.lower()
-        cell.setdefault("attachments", {})[name] = image
-        cell.source = relink(cell.source, address, f"attachment:{name}")
+def embed(cell: NotebookNode, folders: list[Path]) -> None:
+    """Joint à une cellule de texte ses images, sous une forme qui s'affiche."""
+    found = in_markdown(cell.source)
+    for address in dict.fromkeys(found.images + found.as_text):
+        image = picture(address, cell, folders)
+        is_attached = address.startswith("attachment:") and address not in found.as_text
+        if SVG in image:  # JupyterLab n'affiche pas un SVG joint
+            cell.source = relink(cell.source, address, data_address(image))
+        elif image and not is_attached:
+            name = digest(address) + Path(address).suffix.lower()
+            cell.setdefault("attachments", {})[name] = image
+            cell.source = relink(cell.source, address, f"attachment:{name}")
 
 
 def embed_images(cell: NotebookNode, folders: list[Path]) -> list[str]:
@@ -130,14 +134,14 @@ def embed_images(cell: NotebookNode, folders: list[Path]) -> list[str]:
     problems = []
     files = list(in_outputs(cell))
     if cell.cell_type == "markdown":
-        for address in dict.fromkeys(in_markdown(cell.source).images):
-            if image := picture(address, cell, folders):
-                embed(cell, address, image)
+        embed(cell, folders)
         left = in_markdown(cell.source)
         files += left.others
-        for address in dict.fromkeys(left.images):
-            if not picture(address, cell, []):
+        for address in dict.fromkeys(left.images + left.as_text):
+            if not picture(address, cell, folders):
                 problems.append(f"l'image {address} manque, ou son format est inconnu")
+            elif address in left.as_text or not picture(address, cell, []):
+                problems.append(f"l'image {address} est à écrire hors d'un bloc HTML")
     for address in dict.fromkeys(files):
         problems.append(
             f"le lecteur n'aura pas le fichier {address} : mettez son contenu dans le "
@@ -149,7 +153,8 @@ def embed_images(cell: NotebookNode, folders: list[Path]) -> list[str]:
 def inline_attachments(cell: NotebookNode) -> None:
     """nbconvert oublie les images jointes des <img>, et s'arrête s'il en manque une."""
     if cell.cell_type == "markdown":
-        for address in dict.fromkeys(in_markdown(cell.source).images):
+        found = in_markdown(cell.source)
+        for address in dict.fromkeys(found.images + found.as_text):
             if address.startswith("attachment:"):
                 image = picture(address, cell, [])
                 new = data_address(image) if image else "introuvable"

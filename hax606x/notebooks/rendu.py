@@ -129,7 +129,7 @@ def main(args: Namespace) -> None:
         problems.append(late)
     copies.stamp(notebook, target.name, None if in_place else saved)
     if earlier := save(notebook, target):
-        changes.append(f"La copie précédente, avec ses retouches : {earlier}")
+        changes.append(f"La copie précédente, retouchée ou non, est gardée : {earlier}")
 
     for change in changes:
         print(change, flush=True)

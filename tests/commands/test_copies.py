@@ -81,6 +81,8 @@ def test_a_copy_that_outlived_its_source_is_not_replaced_by_a_backup(tmp_path):
     save_at(0, signed(), tmp_path / "backup" / MINE)
     save_at(2, hand_in(source_saved=1), tmp_path / COPY)
     assert choices(tmp_path) == [tmp_path / COPY, tmp_path / "backup" / MINE]
+    (tmp_path / "backup" / MINE).unlink()
+    assert choices(tmp_path) == [tmp_path / COPY]
 
 
 @pytest.mark.parametrize("mark", ["0123456789ab", True], ids=["2.0.0", "3.0.0"])

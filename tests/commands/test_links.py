@@ -75,6 +75,25 @@ def test_any_other_local_file_is_named(tmp_path, syntax, address):
     assert f" {address} " in problem and cell.source == text
 
 
+@pytest.mark.parametrize("address", ["a.png", "attachment:a.png"])
+def test_an_image_that_stays_text_is_named(tmp_path, address):
+    (tmp_path / "a.png").touch()
+    text = f"<center>![]({address})</center>"
+    cell = new_markdown_cell(text, attachments={"a.png": PICTURE})
+    (problem,) = embed_images(cell, [tmp_path])
+    assert "bloc HTML" in problem and cell.source == text
+
+
+def test_no_text_costs_the_copy(tmp_path, rng):
+    markup = r"![ ]( ) <![ <!-- <? <img src= > < <div> ``` $ # | & % \ [ ] : a.png"
+    pieces = [*markup.split(), " ", "\n", "\n\n", "%00", "attachment:"]
+    for _ in range(100):
+        text = "".join(rng.choice(pieces, 12))
+        cell = new_markdown_cell(text)
+        embed_images(cell, [tmp_path])
+        assert cell.source == text
+
+
 @pytest.mark.parametrize(
     "data",
     [

@@ -68,6 +68,8 @@ def test_a_filled_in_exam_of_format_3_is_handed_in(tmp_path):
     assert (result.returncode, result.stderr) == (0, "")
     saved, copy = read(folder / EXAM), read(folder / COPY)
     assert [c.source for c in copy.cells] == [c.source for c in saved.cells]
+    grading = [cell.metadata.get("nbgrader") for cell in saved.cells]
+    assert [cell.metadata.get("nbgrader") for cell in copy.cells] == grading
     checks = [cell for cell in copy.cells if "check-function" in tags(cell)]
     assert checks and all("✓" in str(cell.outputs) for cell in checks)
 
