@@ -78,16 +78,19 @@ def require_archive(course: Course, received: list[Deposit]) -> None:
 
 
 def receive(course: Course, received: list[Deposit]) -> list[str]:
-    """Range les dépôts, et signale ceux qu'un plus récent a déjà remplacés."""
+    """Range les dépôts, et signale ceux que l'on garde d'une autre archive."""
     known = {copy.id: copy for copy in course.copies()}
-    outdated = []
+    remarks = []
     for deposit in received:
-        copy = known.get(deposit.id, Copy(course, deposit.id, deposit.name))
+        copy = known.pop(deposit.id, Copy(course, deposit.id, deposit.name))
         if copy.is_newer_than(deposit):
-            outdated.append(f"{copy} : on garde son dépôt d'une archive plus récente.")
+            remarks.append(f"{copy} : on garde son dépôt d'une archive plus récente.")
         else:
             copy.receive(deposit)
-    return outdated
+    if known:
+        names = ", ".join(map(str, known.values()))
+        remarks.append(f"Absents de cette archive, mais conservés : {names}.")
+    return remarks
 
 
 def submit(copy: Copy, boxes: list[NotebookNode]) -> None:
@@ -96,6 +99,8 @@ def submit(copy: Copy, boxes: list[NotebookNode]) -> None:
     if sheet_of([path.read_bytes()]) not in (None, copy.course.assignment):
         raise ValueError(f"{path.name} répond à l'autre sujet")
     notebook = rebuild(copy, student_cells(path), boxes)
+    copy.last_run = ""
+    copy.save()
     write(notebook, copy.course.notebook("submitted", copy.id))
 
 
@@ -124,7 +129,8 @@ def run(copy: Copy) -> None:
     """Exécute une copie dans un processus à elle, dont la mort ne gêne aucune autre."""
     start = "forkserver" if sys.platform == "linux" else "spawn"
     context = multiprocessing.get_context(start)
-    context.set_forkserver_preload([__name__])
+    if start == "forkserver":
+        context.set_forkserver_preload([__name__])  # nbgrader n'est chargé qu'une fois
     log = copy.folder / "journal.txt"
     with ProcessPoolExecutor(1, context) as process:
         if process.submit(grader.autograde, copy.course, copy.id, log).exception():

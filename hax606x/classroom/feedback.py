@@ -18,7 +18,7 @@ from hax606x.notebooks.portable import local_paths, mask
 TEMPLATE = """{% extends "lab/index.html.j2" %}
 {% block html_head_css %}{{ super() }}
 <style>
-.celltag_points .jp-RenderedMarkdown { background: #e8f1fa; padding: 0.7em 1em }
+.jp-RenderedMarkdown.celltag_points { background: #e8f1fa; padding: 0.7em 1em }
 .jp-RenderedMarkdown table { margin-left: 0 }
 </style>
 {% endblock html_head_css %}"""

@@ -3,7 +3,6 @@
 import logging
 import os
 import shutil
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from sysconfig import get_path
@@ -19,12 +18,14 @@ from hax606x.classroom.boxes import maxima
 from hax606x.classroom.course import NOTEBOOK, Copy, Course
 from hax606x.init import DATA, ORIGIN
 from hax606x.notebooks.execution import CELL_TIMEOUT
-from hax606x.notebooks.files import whole, write
+from hax606x.notebooks.files import scratch_folder, whole, write
 from hax606x.notebooks.portable import KERNEL
 
 CONFIG = f"""\
 c = get_config()
 c.Execute.timeout = {CELL_TIMEOUT}  # secondes avant d'interrompre une cellule
+c.Execute.iopub_timeout = 30  # puis avant de la sauter, si elle résiste
+c.Exchange.root = "."  # inutilisé, mais Formgrader le cherche
 c.Autograde.autograde_preprocessors = [
     "hax606x.classroom.preprocessors.Execute",
     "nbgrader.preprocessors.LimitOutput",
@@ -102,11 +103,11 @@ def set_up(course: Course, boxes: list[NotebookNode], checks: str) -> None:
 
 def autograde(course: Course, student: str, log: Path) -> None:
     """Exécute une copie. À appeler dans un processus à part, qu'elle réaménage."""
-    with log.open("w") as stream, tempfile.TemporaryDirectory() as profile:
+    with log.open("w") as stream, scratch_folder() as profile:
         os.dup2(stream.fileno(), 1)
         os.dup2(stream.fileno(), 2)
         logging.basicConfig()
-        os.environ.update(ENVIRONMENT, IPYTHONDIR=profile)
+        os.environ.update(ENVIRONMENT, IPYTHONDIR=str(profile))
         convert(Autograde, course, student)
 
 

@@ -76,6 +76,7 @@ class Row:
 def read_worksheet(path: Path) -> tuple[list[str], list[Row]]:
     """L'en-tête et les lignes, même si un tableur a réenregistré le fichier."""
     decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"])
+    csv.field_size_limit(10**9)  # un « texte en ligne » peut contenir des images
     for delimiter in ",;\t":
         stream = StringIO(decoded.unicode_markup, newline="")
         header = next(csv.reader([stream.readline(10_000)], delimiter=delimiter), [])

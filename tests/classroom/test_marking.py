@@ -291,7 +291,7 @@ def test_a_newer_archive_a_repair_then_an_older_archive(lab):
     full = full_points(folder)
     mark(folder, "1", full)
     mark(folder, "10", full | {"beale_grad": 0, "nesterov": 0})
-    older = archive_of(students, folder.with_name("older.zip"))
+    older = archive_of({"10": students["10"]}, folder.with_name("older.zip"))
     students["10"] = "Mm Nn", {"copie.ipynb": filled(LAB)}
     newer = archive_of(students, folder.with_name("newer.zip"), day=2)
     shutil.copy(
@@ -309,6 +309,7 @@ def test_a_newer_archive_a_repair_then_an_older_archive(lab):
     printed = hax606x("corriger", older, folder, "--tp", status=1)
     assert "Copies à exécuter : 0 sur" in printed
     assert re.search("Mm Nn.*plus récente", printed)
+    assert re.search("Absents de cette archive.*Aa Bb", printed)
     hax606x("notes", folder, worksheet_of(students, folder), status=1)
     assert grades(folder) == {"1": "20,00"}
 
