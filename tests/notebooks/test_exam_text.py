@@ -121,8 +121,7 @@ def test_q15_and_q16_hold_for_any_name(exam, seed, capsys):
     assert_allclose(abs(large[-1][trapped]), TRAP)
     for path in large.T[~trapped]:
         assert abs(path[100:]).max() < 0.45 < np.ptp(path[-50:])
-    finals = [values[-1] for _, values in runs.values()]
-    assert min(finals[:2]) > finals[3] - 1e-9
+    assert_allclose(varying[2][100], varying[2][-1], atol=1e-9)
     *others, restart = (first_below(exam, path) for path in [small, large, *varying])
     assert restart < min(100, *others) and others[0] > 200
     for path in varying:  # no coordinate changes wells after the first leaps
@@ -133,7 +132,7 @@ def test_q15_and_q16_hold_for_any_name(exam, seed, capsys):
     height = ["0.00", "8.53", "17.05"][trapped.sum()]
     assert f"par {0 if trapped.any() else 3} des 5" in sentence
     assert f"f = {height}," in sentence and exam.quotes(
-        "q15-answer", f"{float(height):g}"
+        "q15-explanation", f"{float(height):g}"
     )
     share = int(re.search(r"(\d+)%", sentence)[1])
     assert share == pytest.approx(100 * binom.pmf(trapped.sum(), 2, 0.151), abs=3)
@@ -144,7 +143,8 @@ def test_q15_wells(exam):
     thresholds = [float(text.get_text().split()[-1]) for text in texts]
     flattest = 2 / (2 + 4 * np.pi**2 * np.cos(2 * np.pi * TRAP))
     assert max(thresholds[:3]) < 0.1 < thresholds[3] == round(flattest, 3)
-    assert exam.quotes("q15-answer", thresholds[0], thresholds[3], f"{TRAP:.2f}")
+    assert exam.quotes("q15-explanation", thresholds[0], thresholds[3], f"{TRAP:.2f}")
+    assert exam.quotes("q15-answer", f"{exam.rastrigin((TRAP, TRAP)):.2f}")
     assert thresholds[0] == round(2 / L, 3) and exam.quotes("q16-answer", f"{TRAP:.2f}")
 
 
@@ -159,7 +159,7 @@ def test_q15_is_explained_by_a_figure_that_is_the_same_for_every_name(exam):
     assert abs(cloud[50:]).max() < 0.45 < np.ptp(cloud[-50:])
     assert np.ptp(multistep[70:100]) > 0.5 and abs(multistep[115:]).max() < 0.01
     crossing = np.argmax(exam.SCHEDULES["cosine"] < 2 / L)
-    assert exam.quotes("q15-answer", round(crossing, -1))
+    assert exam.quotes("q15-explanation", round(crossing, -1))
     assert abs(cosine[crossing - 20]) > 0.05 and abs(cosine[crossing + 30]) < 0.001
     cycles = abs(restart[1:]).reshape(5, 100)
     assert cycles[:, -1].max() < 1e-9 and cycles.max(axis=1).min() > 0.1
@@ -170,17 +170,18 @@ def test_q15_is_explained_by_a_figure_that_is_the_same_for_every_name(exam):
 
 
 def test_no_answer_of_q15_to_q17_is_conditional(exam):
-    for number in (15, 16, 17):
-        assert not re.search(r"(?i)\b(si|s'il)\b", exam.sources[f"q{number}-answer"])
+    for cell in ("q15-answer", "q15-explanation", "q16-answer", "q17-answer"):
+        assert not re.search(r"(?i)\b(si|s'il)\b", exam.sources[cell])
 
 
-@pytest.mark.parametrize("seed", [9, 10, 11, 13])
-def test_q16_shows_every_path_and_its_well(exam, seed):
+@pytest.mark.parametrize(("seed", "n_trapped"), [(9, 0), (10, 2), (11, 1), (13, 2)])
+def test_q16_shows_every_path_and_its_well(exam, seed, n_trapped):
     exam.names["X_INIT"] = start_of(seed)
     output = exam.run("q16-run")
     for ax in output.axes[:5]:
         path = ax.lines[0].get_xydata()
         assert all(ax.viewLim.contains(*point) for point in path)
+    assert f"laisse {n_trapped} des 2" in output.text
     cosine = output.axes[3]
     path, wells = cosine.lines[0].get_xydata(), cosine.collections[1].get_offsets()
     assert (np.ptp(path, axis=0) / cosine.viewLim.size).max() > 0.3
@@ -240,6 +241,7 @@ def test_q24(exam):
     assert not np.any(exam.WEIGHTED @ quarters)
     p, q = np.array([[3, 5, 4], [4, 5, 3]]) / 12
     assert_allclose([exam.UNFAIR @ q, exam.UNFAIR.T @ p], 1 / 12)
+    assert exam.quotes("q24-answer", f"{exam.UNFAIR.mean():.3f}")
     assert exam.outputs["q24-run"].value["gain à dévier"].min() > 0.3
     for game in (exam.WEIGHTED, exam.UNFAIR):
         ps, qs = exam.play(exam.alt_gda, game, p, q, 0.01, exam.softmax)

@@ -8,10 +8,10 @@ from session import curves
 
 # The cell, the edit, what must then be shown, and what must no longer be.
 EDITS = [
-    ("q2-run", "lr = 0.01", "lr = 30", "f = nan", "798"),
+    ("q2-run", "lr = 0.01", "lr = 30", "f déborde au pas 87", "798"),
     ("q2-run", "start = 5", "start = -2", "θ₀ = -2", "798"),
-    ("q3-run", "[1, 0.5, 0.99, 1.02]", "[9]", "α = 9 : 1000 pas, f = nan", "0.99"),
-    ("q4-run", "lr = 0.01", "lr = 0.5", "(-2, -1) : 5000 pas, f = nan", "α = 0.01"),
+    ("q3-run", "[1, 0.5, 0.99, 1.02]", "[9]", "α = 9 : f déborde au pas 125", "0.99"),
+    ("q4-run", "lr = 0.01", "lr = 0.5", "(-2, -1) : f déborde", "α = 0.01"),
     ("q5-run", "momentum = 0.9", "momentum = 0", "Nesterov : 3845 pas", "γ = 0.9"),
     ("q6-run", "lr = 0.01", "lr = 0.5", "après 2 époques", "erreur 0.7"),
     (

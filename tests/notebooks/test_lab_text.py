@@ -94,7 +94,7 @@ def test_q8a(lab):
     assert np.round(percentages(output), -1).tolist() == [60, 90, 90, 90, 90]
     rmsprop, sgd, nesterov, plain, predicted = curves(output.axes[0])
     assert_allclose(plain[25:], predicted[25:], rtol=0.05)
-    assert 55 < len(nesterov) <= len(plain) < 70 and np.diff(nesterov).max() > 0
+    assert 55 < len(nesterov) < len(plain) < 70 and np.diff(nesterov).max() > 0
     assert np.mean(nesterov > plain[: len(nesterov)]) > 0.7
     assert min(sgd[-50:].mean(), rmsprop[-50:].mean()) > 1e-6
 
