@@ -23,6 +23,7 @@ UNTRIMMED = (
     "elle s'arrête bien, mais renvoie aussi les lignes jamais remplies de son "
     "tableau ; coupez-le après le dernier itéré"
 )
+LISTS = " ; elle renvoie une liste : il faudra np.array(…) avant d'écrire [:, 0]"
 # Ce qu'il faut dire à la place de certaines erreurs de Python.
 ADVICE = {
     r"bitwise_xor|operand type.* for \^": "la puissance s'écrit **, et non ^",
@@ -197,6 +198,8 @@ class FunctionCheck:
         self.require(np.iterable(result), reason)
         parts = [self.numbers(part, "chaque suite") for part in result]
         self.require(len(parts) == 2 and parts[0].ndim and parts[1].ndim, reason)
+        if any(isinstance(part, list) for part in result):
+            self.remark = LISTS
         first, second = parts
         self.require(
             len(first) == len(second),

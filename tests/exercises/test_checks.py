@@ -49,6 +49,12 @@ def test_a_right_variant_passes(sheet, name, old, new):
     assert ("sans la pénalité" in shown) == name.startswith("logistic")
 
 
+def test_a_descent_that_returns_lists_is_told_how_to_use_them():
+    as_lists = "np.array(iterates),", "iterates,"
+    shown = desk_with("exam", "gradient_descent", as_lists).check("gradient_descent")
+    assert re.fullmatch("✓ .*liste.*np.array.*", shown)
+
+
 @pytest.mark.parametrize(
     ("culprit", "edit", "name"),
     [

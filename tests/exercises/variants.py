@@ -159,6 +159,7 @@ MISTAKES = {
     ],
     ("exam", "name_length"): [
         ("last_name.split()", "[last_name]", "espaces du nom"),
+        ('"".join(words)', '"".join(words).replace("-", "")', "un tiret"),
         ('"".join(words)', '"".join(filter(str.isalpha, "".join(words)))', "un tiret"),
     ],
     ("exam", "random_start"): [
@@ -184,6 +185,7 @@ MISTAKES = {
     ("exam", "play"): [
         ("= gda(", "= sim_gda(", "n'appelle pas"),
         (", project=project", "", "recevoir project"),
+        ("project=project", "project", "écrivez project=project"),
         ("return grad_q", "return -grad_q", "qui maximise"),
         ("return ps, qs", "return qs, ps", "les p d'abord"),
         ("= gda(", "= [[q_init], [p_init]]  # ", "n'appelle pas"),
@@ -264,7 +266,9 @@ TRAPS = {
         ("dtype=dtype, requires_grad=True)", FLOAT_ONLY, "tenseur d'entiers"),
     ],
     ("lab", "gradient_descent"): [
-        ("grad(theta)", "grad(list(theta))", "tableau numpy")
+        ("grad(theta)", "grad(list(theta))", "tableau numpy"),
+        ("np.linalg.norm", "__import__('scipy').linalg.norm", "accepte l'infini"),
+        ("f(point) for", "float(f(np.atleast_1d(point))) for", "np.sum"),
     ],
     ("lab", "beale_grad"): [(RESULT, "list({})", "tableau numpy")],
     ("lab", "sgd"): BLOCK_TRAPS,

@@ -146,9 +146,19 @@ def _check_plain_formulas(test: FunctionCheck, from_5: bool, **options: Any) -> 
         ", comme à la question 2, où le départ est un simple nombre ; "
         "np.array(x_init, dtype=float, ndmin=1) en fait un vecteur"
     )
+    test.advice["element with a sequence|arrays can be converted"] = (
+        "f renvoie ici un tableau d'un seul nombre ; np.sum(f(x)) donne ce nombre"
+    )
     iterates, values = _descend(test, parabola, grad, 5, steps, **options)
     test.equal("itérés", iterates.ravel(), path[:, 0])
     test.equal("valeurs de f", values.ravel(), parabola(path[:, 0]))
+
+
+def _check_divergence(test: FunctionCheck) -> None:
+    """Sur Beale, certains départs débordent : la fonction doit quand même finir."""
+    test.context = ", qui diverge, comme le feront certains de vos essais sur Beale"
+    test.advice["must not contain infs"] = "prenez np.linalg.norm, qui accepte l'infini"
+    test.call(_bowl, _bowl_grad, np.array([5.0, 2.0]), [1e200] * 4)
 
 
 def _check_plain_descent(test: FunctionCheck, size: int, n_steps: int) -> None:
@@ -178,6 +188,7 @@ def check_descent_in_any_dimension(test: FunctionCheck) -> None:
     check_gradient_descent(test)
     _check_plain_descent(test, size=3, n_steps=69)
     _check_plain_formulas(test, from_5=True)
+    _check_divergence(test)
 
 
 def check_nesterov(test: FunctionCheck) -> None:
@@ -218,3 +229,4 @@ def check_nesterov(test: FunctionCheck) -> None:
     _check_integer_start(test)
     _check_long_run(test)
     _check_plain_formulas(test, from_5=False)
+    _check_divergence(test)

@@ -266,6 +266,7 @@ def _check_one_game(
         return ps.copy(), qs.copy()
 
     test.context = ""
+    test.advice[r"gda\(\) takes 5 positional"] = "écrivez project=project, par son nom"
     result = test.call(gda, R, p_init, q_init, step, _shrink)
     test.require(received, "elle n'appelle pas la fonction gda qu'elle reçoit")
     found_ps, found_qs = test.sequences(result, "les p puis les q")

@@ -74,7 +74,10 @@ def check_name_length(test: FunctionCheck) -> None:
     length = test.call("Ab Cde", "f Gh Ij")
     test.equal("longueur", length, 10, mistakes)
     test.require(isinstance(length, int | np.integer), "une graine est un entier")
-    mistakes = {"seules les espaces sont ôtées ; un tiret compte": 7}
+    mistakes = {
+        "seules les espaces sont ôtées ; un tiret compte": 7,
+        "seules les espaces sont ôtées ; un tiret ou une apostrophe comptent": 8,
+    }
     test.equal("longueur", test.call("Ab-Cd", "e'Fg"), 9, mistakes)
 
 
