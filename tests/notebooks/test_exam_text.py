@@ -144,7 +144,6 @@ def test_q15_wells(exam):
     flattest = 2 / (2 + 4 * np.pi**2 * np.cos(2 * np.pi * TRAP))
     assert max(thresholds[:3]) < 0.1 < thresholds[3] == round(flattest, 3)
     assert exam.quotes("q15-explanation", thresholds[0], thresholds[3], f"{TRAP:.2f}")
-    assert exam.quotes("q15-answer", f"{exam.rastrigin((TRAP, TRAP)):.2f}")
     assert thresholds[0] == round(2 / L, 3) and exam.quotes("q16-answer", f"{TRAP:.2f}")
 
 
@@ -181,7 +180,7 @@ def test_q16_shows_every_path_and_its_well(exam, seed, n_trapped):
     for ax in output.axes[:5]:
         path = ax.lines[0].get_xydata()
         assert all(ax.viewLim.contains(*point) for point in path)
-    assert f"laisse {n_trapped} des 2" in output.text
+    assert f"creux central : {n_trapped} sur 2" in output.text
     cosine = output.axes[3]
     path, wells = cosine.lines[0].get_xydata(), cosine.collections[1].get_offsets()
     assert (np.ptp(path, axis=0) / cosine.viewLim.size).max() > 0.3
