@@ -15,7 +15,7 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config.loader import PyFileConfigLoader
 
 from hax606x.classroom.boxes import maxima
-from hax606x.classroom.course import NOTEBOOK, Copy, Course
+from hax606x.classroom.course import NOTEBOOK, Copy, Course, files_below, fingerprint
 from hax606x.init import DATA, ORIGIN
 from hax606x.notebooks.execution import CELL_TIMEOUT
 from hax606x.notebooks.files import scratch_folder, whole, write
@@ -88,6 +88,7 @@ def set_up(course: Course, boxes: list[NotebookNode], checks: str) -> None:
         send_back(grade for grade in grades if grade.max_score != points[grade.name])
         gradebook.db.commit()
 
+    before = fingerprint(files_below(course.source))
     (course.source / "checks.py").write_text(checks, encoding="utf-8")
     if course.assignment == "tp":
         (course.source / "data").mkdir(exist_ok=True)
@@ -95,6 +96,8 @@ def set_up(course: Course, boxes: list[NotebookNode], checks: str) -> None:
             shutil.copyfile(ORIGIN / name, course.source / name)
     source = new_notebook(cells=boxes, metadata={"kernelspec": KERNEL})
     write(source, course.source / f"{NOTEBOOK}.ipynb")
+    if grades and before != fingerprint(files_below(course.source)):
+        print("Le barème, ses guides ou les tests ont changé : tout est réexécuté.")
     try:
         convert(GenerateAssignment, course)
     except NbGraderException as error:
@@ -111,7 +114,7 @@ def autograde(course: Course, student: str, log: Path) -> None:
         convert(Autograde, course, student)
 
 
-def record_run(copy: Copy) -> None:
+def enrol(copy: Copy, is_changed: bool) -> None:
     """Nomme l'étudiant dans Formgrader, et fait confirmer une copie qui a changé."""
     with Gradebook(database(copy.course)) as gradebook:
         # Moodle ne dit pas où finit le prénom, et Formgrader n'échappe pas « < ».
@@ -119,9 +122,6 @@ def record_run(copy: Copy) -> None:
         gradebook.update_or_create_student(
             copy.id, last_name=name, first_name=f"n° {copy.id}"
         )
-        if copy.last_work != copy.work():
+        if is_changed:
             send_back(gradebook.find_submission_notebook(*copy.place).grades)
         gradebook.db.commit()
-    copy.last_work = copy.work()
-    copy.last_run = copy.inputs()
-    copy.save()

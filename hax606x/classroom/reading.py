@@ -14,6 +14,12 @@ from hax606x.notebooks.files import read
 from hax606x.notebooks.links import inline_attachments
 
 
+def continues(previous: NotebookNode, cell: NotebookNode) -> bool:
+    """Vrai si la ligne vide où jupytext a coupé peut être au milieu d'une figure."""
+    is_apart = previous.source.endswith("show()") or cell.source.startswith("def ")
+    return previous.cell_type == cell.cell_type == "code" and not is_apart
+
+
 def script_cells(path: Path) -> list[NotebookNode]:
     """Les cellules d'un fichier .py, qu'il les marque par « # %% » ou non."""
     decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"])
@@ -22,19 +28,29 @@ def script_cells(path: Path) -> list[NotebookNode]:
         return jupytext.reads(text, "py:percent").cells
     cells: list[NotebookNode] = []
     for cell in jupytext.reads(without_checks(text), "py:light").cells:
-        # jupytext coupe à chaque ligne vide, donc parfois au milieu d'une figure.
-        if cells and cells[-1].cell_type == cell.cell_type == "code":
+        if prose := re.fullmatch(r'(?s)"""((?:(?!""").)*)"""', cell.source):  # Colab
+            cells.append(new_markdown_cell(prose[1]))
+        elif cells and continues(cells[-1], cell):
             cells[-1].source += f"\n\n{cell.source}"
         else:
             cells.append(cell)
     return [cell for cell in cells if not re.fullmatch(r"In\[.*\]:\s*", cell.source)]
 
 
+def file_cells(path: Path) -> list[NotebookNode]:
+    """Les cellules d'un script, ou d'un notebook de n'importe quel nom."""
+    if path.suffix.lower() == ".py":
+        return script_cells(path)
+    try:
+        return read(path).cells
+    except ValueError:
+        raise ValueError(f"{path} n'est pas un notebook lisible") from None
+
+
 def student_cells(path: Path) -> list[NotebookNode]:
     """Les cellules d'une copie, sans métadonnées, sans sorties et sans nos tests."""
-    is_script = path.suffix.lower() == ".py"
     kept = []
-    for cell in script_cells(path) if is_script else read(path).cells:
+    for cell in file_cells(path):
         if cell.cell_type == "code":
             # Une figure à fenêtre ou à widget ne se verrait pas dans Formgrader.
             source = re.sub(r"(?m)^%matplotlib .*", "%matplotlib inline", cell.source)

@@ -14,14 +14,16 @@ from hax606x.notebooks.files import EXAM
 from hax606x.notebooks.portable import KERNEL
 from hax606x.notebooks.signature import letters
 
-# Le exit() d'IPython arrêterait le noyau. Importé d'emblée, checks survit à os.chdir.
-PREAMBLE = 'from sys import exit, exit as quit\n__import__("checks")'
+PREAMBLE = """\
+from sys import exit, exit as quit  # ceux d'IPython arrêteraient le noyau
+__import__("sys").modules["helpers"] = None  # ce seraient nos solutions
+__import__("checks")  # avant que la copie change de dossier"""
 RULES = """\
 **Barème.** Une ligne de guide vaut tous ses points ou 0, sauf partage indiqué. Une \
 idée compte en d'autres mots, sans les chiffres du guide, et où qu'elle soit écrite \
-dans la question. Un tracé ou un calcul ne compte que s'il s'affiche ici. Une faute ne \
-coûte qu'une fois : un résultat faussé par une fonction refusée (✗) garde ses points, \
-de même qu'un commentaire fidèle à ce résultat."""
+dans la question. Un essai qui ne s'affiche pas ici vaut 0, et ce que le texte en dit \
+aussi, sauf mention. Un résultat affiché, mais faussé par une fonction refusée (✗), \
+garde ses points, de même qu'un commentaire fidèle à ce résultat."""
 
 
 def as_text(text: str) -> str:

@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import zipfile
 from copy import deepcopy
 
@@ -107,9 +108,17 @@ def exported_script():
     return PythonExporter().from_notebook_node(lab_with(new_code_cell(figure)))[0]
 
 
+def colab_script():
+    parts = [
+        cell.source if cell.cell_type == "code" else f'"""{cell.source}"""'
+        for cell in lab_with(new_code_cell("1 / 0")).cells
+    ]
+    return "\n\n".join(parts)
+
+
 def own_notebook():
     beale = filled(LAB).cells[index_of(filled(LAB), "def beale(")].source
-    sources = ["import numpy as np", beale, "def descente(): ..."]
+    sources = ["import numpy as np", beale, "from helpers import nesterov"]
     return new_notebook(cells=[new_code_cell(source) for source in sources])
 
 
@@ -127,7 +136,7 @@ def doubtful():
 
 
 def accidents():
-    """Number: (name, files). Copies 1 to 9 have every function right."""
+    """Number: (name, files). Copies 1 to 8 have every function right."""
     killer = new_code_cell("import os\nos._exit(1)")
     return {
         "1": ("Aa Bb", {"copie.ipynb": filled(LAB), "rapport.pdf": b"%PDF"}),
@@ -137,6 +146,7 @@ def accidents():
         "5": ("Gg Hh", {"copie.py": exported_script()}),
         "6": ("Ii Jj", {"copie.ipynb": filled(LAB, version=3)}),
         "7": ("Kk Ll", {"copie.ipynb": lab_with(killer)}),
+        "8": ("Kk Mm", {"copie.py": colab_script()}),
         "10": ("Mm Nn", {"copie.ipynb": doubtful()}),
         "11": ("Oo Pp", {"copie.ipynb": own_notebook()}),
         "20": ("Qq Rr", {"a.ipynb": filled(LAB), "b.ipynb": filled(LAB)}),
@@ -197,7 +207,7 @@ def pages(folder):
 def test_no_accident_costs_a_right_function_its_points(first_run):
     _, folder, _ = first_run
     by_hand = dict.fromkeys(full_points(folder))
-    for student in "1234567":
+    for student in "12345678":
         assert boxes(folder, student, "auto_score") == function_points(LAB) | by_hand
         assert waiting(folder, student) == by_hand.keys()
 
@@ -217,11 +227,11 @@ def test_each_problem_is_named_with_its_remedy(first_run):
         r"Mm Nn.*absent_module.*pip install",
         r"Oo Pp.*ne part pas du notebook distribué",
         r"Qq Rr.*PAS DE NOTE.*a\.ipynb, b\.ipynb.*20/1/remplacement",
-        r"Ss Tt.*PAS DE NOTE.*abîmé",
+        r"Ss Tt.*PAS DE NOTE.*pas un notebook lisible",
         r"Uu Vv.*PAS DE NOTE.*copie\.pdf",
         r"Ww Xx.*PAS DE NOTE.*50 Mo",
         r"Yy Zz.*PAS DE NOTE.*l'autre sujet",
-        r"9/9 .*",
+        r"10/10 .*",
         r"Formgrader.*hax606x formgrader .*\n\Z",
     ]:
         assert re.search(line, printed), printed
@@ -374,7 +384,7 @@ def test_changed_points_go_back_to_the_marker(tmp_path, project, monkeypatch):
     exchange(project / "hax606x/classroom/guides/tp.toml", "[q2]", "[q7]")
     worksheet = worksheet_of(students, folder)
     assert "suivent l'ancien" in hax606x("notes", folder, worksheet, status=1)
-    hax606x("corriger", archive, folder, "--tp")
+    assert "ont changé" in hax606x("corriger", archive, folder, "--tp")
     assert waiting(folder, "1") == {"q2", "q7"}
     assert full_points(folder) == full | {"q2": full["q7"], "q7": full["q2"]}
 
@@ -446,3 +456,13 @@ def test_the_students_jupyterlab_has_no_nbgrader():
     for listing in (["labextension", "list"], ["server", "extension", "list"]):
         shown = subprocess.check_output([jupyter, *listing], stderr=subprocess.STDOUT)
         assert b"jupyterlab" in shown and not re.search(b"nbgrader|jupytext", shown)
+
+
+def test_the_wheel_built_from_the_sdist_has_the_guides(tmp_path):
+    subprocess.run([sys.executable, "-m", "build", "-o", tmp_path, ROOT], check=True)
+    with zipfile.ZipFile(*tmp_path.glob("*.whl")) as wheel:
+        guides = [name for name in wheel.namelist() if "/classroom/guides/" in name]
+    assert sorted(name.rpartition("/")[2] for name in guides) == [
+        "controle.toml",
+        "tp.toml",
+    ]

@@ -1,0 +1,71 @@
+"""Reçoit les dépôts d'une archive, si elle est bien celle de ce dossier."""
+
+import re
+from contextlib import suppress
+
+from hax606x.classroom.archive import Deposit
+from hax606x.classroom.boxes import sheet
+from hax606x.classroom.course import ASSIGNMENTS, Copy, Course
+
+
+def sheet_of(contents: list[bytes]) -> str | None:
+    """Le devoir dont ces fichiers définissent le plus de fonctions, s'il y en a un."""
+    defined = set(re.findall(rb"def (\w+)\(", b"".join(contents)))
+    counts = {
+        name: sum(f.name.encode() in defined for f in sheet(name).functions)
+        for name in ASSIGNMENTS
+    }
+    best, *tied = (name for name in counts if counts[name] == max(counts.values()))
+    return None if tied else best
+
+
+def require_folder(course: Course) -> None:
+    """Refuse un dossier qui sert à autre chose."""
+    root = course.root
+    if re.search(r"[][*?%]", str(root.resolve())):
+        raise ValueError(f"nbgrader n'admet ni [ ] * ? ni % dans {root.resolve()}")
+    if (root / "depots").is_dir():
+        if any(other != course.source for other in root.glob("source/[!.]*")):
+            raise ValueError(
+                f"{root} sert à l'autre devoir : il faut un dossier par devoir, et "
+                "--tp pour le TP seulement"
+            )
+    elif any(not re.search(r"\.(zip|csv|DS_Store)$", p.name) for p in root.glob("*")):
+        raise ValueError(f"{root} contient d'autres fichiers : prenez un dossier neuf")
+
+
+def require_archive(course: Course, received: list[Deposit]) -> None:
+    """Refuse l'archive d'un autre devoir, avant d'avoir rien écrit."""
+    found = []
+    for deposit in received:
+        with suppress(ValueError):
+            found.append(sheet_of([*deposit.files().values()]))
+    if len([*filter(None, found)]) > 2 * found.count(course.assignment):
+        advice = "retirez --tp" if course.assignment == "tp" else "ajoutez --tp"
+        raise ValueError(
+            f"ces copies sont celles de l'autre sujet : {advice}, et donnez-leur un "
+            "dossier à elles"
+        )
+    known = {copy.id: copy.name for copy in course.copies()}
+    same_names = any(deposit.name in known.values() for deposit in received)
+    if same_names and not any(deposit.id in known for deposit in received):
+        raise ValueError(
+            f"ces étudiants ont d'autres numéros dans {course.root} : pour un autre "
+            "devoir de Moodle, prenez un autre dossier, et sinon l'archive complète"
+        )
+
+
+def receive(course: Course, received: list[Deposit]) -> list[str]:
+    """Range les dépôts, et signale ceux que l'on garde d'une autre archive."""
+    known = {copy.id: copy for copy in course.copies()}
+    remarks = []
+    for deposit in received:
+        copy = known.pop(deposit.id, Copy(course, deposit.id, deposit.name))
+        if copy.is_newer_than(deposit):
+            remarks.append(f"{copy} : on garde son dépôt d'une archive plus récente.")
+        else:
+            copy.receive(deposit)
+    if known:
+        names = ", ".join(map(str, known.values()))
+        remarks.append(f"Absents de cette archive, mais conservés : {names}.")
+    return remarks
