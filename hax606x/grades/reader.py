@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hax606x.grades import marks, scales
+from hax606x.grades import conversion, scales
 from hax606x.grades.cells import Rows, fold, meaning
 from hax606x.grades.history import Grades, Reading
 from hax606x.grades.identity import find_identity
@@ -28,16 +28,18 @@ def make_history(
     lines = list(students)
     years = [fold(row.get(identity.year, "")) for row in students.values()]
 
-    def column(j: int, rows: Rows) -> marks.Column:
+    def column(j: int, rows: Rows) -> conversion.Column:
         cells = [row.get(j, "") for row in rows.values()]
-        return marks.Column(table.names[j], list(rows), cells)
+        return conversion.Column(table.names[j], list(rows), cells)
 
-    def read(grades: marks.Column, scale: Scale, remedies: tuple[str, str]) -> Reading:
-        marks.check_one_scale(grades, years)
-        return marks.parse_grades(grades, scale, remedies)
+    def read(
+        grades: conversion.Column, scale: Scale, remedies: tuple[str, str]
+    ) -> Reading:
+        conversion.check_one_scale(grades, years)
+        return conversion.parse_grades(grades, scale, remedies)
 
     readings = [
-        read(column(j, students), scale, marks.GRADE_REMEDIES)
+        read(column(j, students), scale, conversion.GRADE_REMEDIES)
         for j, scale in zip(table.grades, column_scales)
     ]
     X = np.column_stack([reading.grades for reading in readings])
@@ -48,15 +50,15 @@ def make_history(
     outcome: Reading | str
     if final:
         mark, scale = final
-        outcome = read(results, scale, marks.FINAL_REMEDIES)
+        outcome = read(results, scale, conversion.FINAL_REMEDIES)
         pass_mark = scales.threshold(mark, scale, outcome.scale, outcome.grades)
         if len(identity.columns) < 2:
-            marks.check_edges(lines, [*readings, outcome])
+            conversion.check_edges(lines, [*readings, outcome])
         y = np.where(np.isnan(outcome.grades), np.nan, outcome.grades >= pass_mark)
         y[[meaning(cell) == "defaulted" for cell in results.cells]] = 0
     else:
         outcome, pass_mark = results.name, None
-        y = marks.parse_results(results)
+        y = conversion.parse_results(results)
 
     kept = ~np.isnan(X).any(axis=1) & ~np.isnan(y)
     if len(set(y[kept])) < 2:
@@ -67,7 +69,7 @@ def make_history(
     cohorts = None
     if table.cohort >= 0:
         kept_students = dict(compress(students.items(), kept))
-        cohorts = marks.parse_cohorts(column(table.cohort, kept_students))
+        cohorts = conversion.parse_cohorts(column(table.cohort, kept_students))
     return Grades(
         X=X[kept],
         y=y[kept].astype(int),
