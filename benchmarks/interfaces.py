@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
@@ -67,8 +68,8 @@ def beside_release(folder: Path, seconds: Callable) -> None:
             partial(execute, read(root / name), root, progress=lambda _: None)
             for root in (Path.cwd(), folder)
         ]
-        rounds = [[seconds(work, 1) for work in works] for _ in range(5)]
-        now, before = map(min, zip(*rounds))
+        rounds = [[seconds(work, 1) for work in works] for _ in range(9)]
+        now, before = map(median, zip(*rounds))
         print(f"{name} : {now:.3g} s, soit {now / before:.2f} fois la 3.0.0")
 
 

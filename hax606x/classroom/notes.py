@@ -1,8 +1,12 @@
 """`hax606x notes` : des cases de nbgrader aux deux fichiers que reprend Moodle."""
 
 from argparse import Namespace
+from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat
+from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 
 from hax606x.classroom.archive import feedback_path
@@ -43,6 +47,17 @@ def fill(row: Row, copy: Copy | None, marks: dict[str, Marks]) -> None:
         row.fill(None)
 
 
+def write_pages(
+    copies: list[Copy], boxes: list[NotebookNode], marks: dict[str, Marks], path: Path
+) -> None:
+    """Écrit l'archive des pages, que tous les cœurs composent."""
+    own_marks = [marks[copy.id] for copy in copies]
+    with ProcessPoolExecutor() as pool, ZipFile(path, "w", ZIP_DEFLATED) as archive:
+        pages = pool.map(page, copies, repeat(boxes), own_marks)
+        for copy, text in zip(copies, pages):
+            archive.writestr(feedback_path(copy.id, copy.name), text)
+
+
 def main(args: Namespace) -> None:
     """Remplit le fichier d'évaluation, et écrit une page par copie notée."""
     course = Course.find(args.dossier)
@@ -68,11 +83,7 @@ def main(args: Namespace) -> None:
     sheet, pages = course.root / "moodle/notes.csv", course.root / "moodle/retours.zip"
     with whole(sheet) as sheet_draft, whole(pages) as pages_draft:
         write_worksheet(header, rows, sheet_draft)
-        with ZipFile(pages_draft, "w", ZIP_DEFLATED) as archive:
-            for copy in copies:
-                if copy.id in marks:
-                    name = feedback_path(copy.id, copy.name)
-                    archive.writestr(name, page(copy, boxes, marks[copy.id]))
+        write_pages([c for c in copies if c.id in marks], boxes, marks, pages_draft)
     print(f"Copies notées : {len(marks)} sur {len(copies)}.")
     print(f"À déposer sur Moodle : {sheet}, puis {pages}", flush=True)
     report("À voir :", problems)

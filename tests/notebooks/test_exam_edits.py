@@ -38,14 +38,13 @@ def test_a_diverging_run_flattens_no_other(exam):
     assert fills_its_panel(convergence.axes[0])
     assert np.isnan(convergence.value["f finale"]["constant 4"])
     assert "constant 4 : f = nan" in exam.execute(exam.sources["q16-run"], True).text
-    assert (
-        exam.execute(exam.sources["q17-many"], True).value["dernier itéré"][1] == "0%"
-    )
+    table = exam.execute(exam.sources["q17-many"], render=True).value
+    assert table.iloc[1, 0] == "0% (f = nan)"
 
 
 def test_another_largest_step_reaches_the_statistics(exam):
     exam.run("q10-run", "LR_MAX = 0.1", "LR_MAX = 0.2")
-    assert exam.run("q17-many").value["dernier itéré"][3] in ("99%", "100%")
+    assert exam.run("q17-many").value.iloc[3, 0].startswith(("99%", "100%"))
 
 
 def test_an_edited_definition_reaches_the_later_questions(exam):

@@ -198,13 +198,13 @@ def test_q17_holds_for_any_name(exam, seed):
 
 
 def test_q17_statistics(exam):
-    table = exam.outputs["q17-many"].value.pivot(index="stratégie", columns="A")
-    numbers = table.replace("%", "", regex=True).astype(float)
-    easy, hard, _, best, easy_means, means = (numbers[column] for column in numbers)
-    assert (
-        easy[VARYING].between(65, 75).all()
-        and means["cosine"] < 1 < easy_means["cosine"]
+    table = exam.outputs["q17-many"].value
+    easy, hard, best = (table[c].str.extract(r"(\d+)%")[0].astype(int) for c in table)
+    easy_means, means, _ = (
+        table[c].str.extract(r"= (.*)\)")[0].astype(float) for c in table
     )
+    assert easy[VARYING].between(65, 75).all()
+    assert means["cosine"] < 1 < easy_means["cosine"]
     assert 40 <= hard["cosine"] <= 56 and hard.drop("cosine").max() < 10
     assert 27 <= best["cosine redémarré"] <= 38
     assert means["multistep"] > means["constant 0.001"]
@@ -247,7 +247,8 @@ def test_q24(exam):
         first_order = 1 / 3 + 0.01 / 2 * (game.mean(axis=1) - game.mean())
         assert_allclose(ps[-1], first_order, atol=2e-5)
 
-    sim, alt, _ = curves(exam.outputs["extragradient-run"].axes[0])
-    assert min(sim.min(), alt.min()) > 0.1
+    closest = re.findall(r"dévier : (.*)", exam.outputs["extragradient-run"].text)
+    sim, alt, extra = map(float, closest)
+    assert min(sim, alt) > 0.1 and extra == 0
     p, q = p.round(3).tolist(), q.round(3).tolist()
     assert f"extragradient : p = {p}, q = {q}" in exam.outputs["extragradient-run"].text
