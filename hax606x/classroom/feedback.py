@@ -2,7 +2,6 @@
 
 from functools import cache
 from itertools import groupby
-from textwrap import indent
 
 from nbconvert import HTMLExporter
 from nbformat import NotebookNode
@@ -73,8 +72,8 @@ def marked(box: NotebookNode, marks: Marks) -> list[NotebookNode]:
     else:
         kept, text = [], box.source.replace("\n", f" : {score}\n", 1)
     if box.id in marks.comments:
-        comment = indent(marks.comments[box.id], "> ", lambda _: True)
-        text += f"\n\n**Commentaire du correcteur**\n\n{comment}"
+        lines = as_text(marks.comments[box.id].strip()).splitlines()
+        text += f"\n\n**Commentaire du correcteur**\n\n> {'<br>'.join(lines)}"
     return [*kept, new_markdown_cell(text, metadata={"tags": ["points"]})]
 
 

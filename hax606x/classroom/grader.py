@@ -25,6 +25,7 @@ CONFIG = f"""\
 c = get_config()
 c.Execute.timeout = {CELL_TIMEOUT}  # secondes avant d'interrompre une cellule
 c.Execute.iopub_timeout = 30  # puis avant de la sauter, si elle résiste
+c.LimitOutput.max_lines = -1  # Execute abrège déjà, en gardant la fin
 c.Exchange.root = "."  # inutilisé, mais Formgrader le cherche
 c.Autograde.autograde_preprocessors = [
     "hax606x.classroom.preprocessors.Execute",

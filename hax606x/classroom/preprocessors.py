@@ -10,11 +10,11 @@ from nbgrader.api import Gradebook
 
 from hax606x.classroom.boxes import FILE_NAME
 from hax606x.classroom.rebuild import as_text, defining
-from hax606x.notebooks.execution import errors, stop_on_exit
+from hax606x.notebooks.execution import errors, join_streams, stop_on_exit
 from hax606x.notebooks.files import question_at
 
 MAX_OUTPUTS = 300  # par cellule
-MAX_CHARACTERS = 20_000  # par envoi de texte
+MAX_CHARACTERS = 10_000  # par texte affiché
 SKIPPED = "CelluleSautée"
 # Un refus dont la cause peut être hors de la fonction.
 ELSEWHERE = re.compile("NameError|ImportError|ModuleNotFound|pas définie|elle appelle")
@@ -48,11 +48,22 @@ class Execute(preprocessors.Execute):
 
     def output(self, outs: list, msg: dict, *where: object) -> NotebookNode | None:
         """Borne ce qu'affiche une boucle sans fin, qui remplirait la mémoire."""
-        if "text" in msg["content"]:
-            msg["content"]["text"] = msg["content"]["text"][:MAX_CHARACTERS]
-        if msg["msg_type"] == "stream" and len(outs) > MAX_OUTPUTS:
+        is_text = msg["msg_type"] == "stream"
+        if is_text and len(outs) > MAX_OUTPUTS:
             return None
-        return super().output(outs, msg, *where)
+        added = super().output(outs, msg, *where)
+        if is_text and added:
+            outs[-2:] = join_streams(outs[-2:])
+            outs[-1].text = shortened(outs[-1].text)
+        return added
+
+
+def shortened(text: str) -> str:
+    """Un texte trop long perd son milieu, car le résultat s'affiche à la fin."""
+    if len(text) <= MAX_CHARACTERS:
+        return text
+    half = MAX_CHARACTERS // 2
+    return f"{text[:half]}\n[… affichage abrégé …]\n{text[-half:]}"
 
 
 def check_score(check: NotebookNode, copy: NotebookNode) -> float | None:

@@ -9,7 +9,7 @@ from bs4 import UnicodeDammit
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from hax606x.exercises.check_code import without_checks
+from hax606x.exercises.check_code import checked_names, without_checks
 from hax606x.notebooks.files import read
 from hax606x.notebooks.links import inline_attachments
 
@@ -47,21 +47,26 @@ def file_cells(path: Path) -> list[NotebookNode]:
         raise ValueError(f"{path} n'est pas un notebook lisible") from None
 
 
+def own_parts(cell: NotebookNode) -> list[NotebookNode]:
+    """Ce que l'étudiant a écrit dans une cellule."""
+    if cell.cell_type == "code":
+        # Une figure à fenêtre ou à widget ne se verrait pas dans Formgrader.
+        source = re.sub(r"(?m)^%matplotlib .*", "%matplotlib inline", cell.source)
+        return [new_code_cell(without_checks(source))]
+    if cell.cell_type == "markdown":
+        inline_attachments(cell)
+        # Des cellules fusionnées se séparent de nouveau à chaque titre.
+        return [*map(new_markdown_cell, re.split(r"(?m)^(?=##+ Q?\d)", cell.source))]
+    return [new_markdown_cell(indent(cell.source, "    "))]
+
+
 def student_cells(path: Path) -> list[NotebookNode]:
     """Les cellules d'une copie, sans métadonnées, sans sorties et sans nos tests."""
-    kept = []
+    kept: list[NotebookNode] = []
     for cell in file_cells(path):
-        if cell.cell_type == "code":
-            # Une figure à fenêtre ou à widget ne se verrait pas dans Formgrader.
-            source = re.sub(r"(?m)^%matplotlib .*", "%matplotlib inline", cell.source)
-            kept.append(new_code_cell(without_checks(source)))
-        elif cell.cell_type == "markdown":
-            inline_attachments(cell)
-            # Des cellules fusionnées se séparent de nouveau à chaque titre.
-            kept += map(new_markdown_cell, re.split(r"(?m)^(?=##+ Q?\d)", cell.source))
-        else:
-            kept.append(new_markdown_cell(indent(cell.source, "    ")))
-    kept = [cell for cell in kept if cell.source.strip()]
+        kept += [part for part in own_parts(cell) if part.source.strip()]
+        if kept and (names := checked_names(cell.source)):  # nos tests reviendront là
+            kept[-1].metadata.setdefault("checked", []).extend(names)
     if not kept:
         raise ValueError(f"{path} est vide")
     return kept

@@ -59,18 +59,29 @@ def defining(name: str, cells: list[NotebookNode]) -> list[int]:
     ]
 
 
-def sections(cells: list[NotebookNode], numbers: list[str]) -> Iterator[range]:
+def heading_index(cells: list[NotebookNode], heading: str) -> int | None:
+    """Le rang de ce titre, ou à défaut du premier qui porte son numéro."""
+    number = number_of(heading)
+    titles = {
+        index: cell.source.lstrip("# ")
+        for index, cell in enumerate(cells)
+        if cell.cell_type == "markdown" and cell.source.startswith("#")
+    }
+    alike = [i for i in titles if number and number_of(titles[i]) == number]
+    ours = [i for i in alike if titles[i].startswith(heading)]
+    return next(iter(ours or alike), None)
+
+
+def sections(cells: list[NotebookNode], headings: list[str]) -> Iterator[range]:
     """Les cellules de chaque question. Sans titre, elle se fond dans la précédente."""
-    starts: dict[str, int] = {}
-    for index, cell in enumerate(cells):
-        is_heading = cell.cell_type == "markdown" and cell.source.startswith("#")
-        number = number_of(cell.source.lstrip("# ")) if is_heading else ""
-        if number and number in numbers:
+    starts = {}
+    for heading in headings:
+        if (index := heading_index(cells, heading)) is not None:
             opens_exercise = index and cells[index - 1].source.startswith("## Exercice")
-            starts.setdefault(number, index - 1 if opens_exercise else index)
+            starts[heading] = index - 1 if opens_exercise else index
     start = 0
-    for number in numbers:
-        start = starts.get(number, start) if number else len(cells)
+    for heading in headings:
+        start = starts.get(heading, start) if number_of(heading) else len(cells)
         later = [index for index in starts.values() if index > start]
         yield range(start, min(later, default=len(cells)))
 
@@ -78,13 +89,15 @@ def sections(cells: list[NotebookNode], numbers: list[str]) -> Iterator[range]:
 def interleave(
     cells: list[NotebookNode], boxes: list[NotebookNode]
 ) -> list[NotebookNode]:
-    """Place chaque test sous sa fonction, et chaque case au bas de sa question."""
-    numbers = [number_of(box.metadata.hax606x.question) for box in boxes]
+    """Remet chaque test sous sa fonction, et chaque case au bas de sa question."""
+    headings = [box.metadata.hax606x.question for box in boxes]
     below = defaultdict(list)
-    for box, section in zip(boxes, sections(cells, numbers)):
+    for box, section in zip(boxes, sections(cells, headings)):
         anywhere = defining(box.id, cells) if box.cell_type == "code" else []
         inside = [index for index in anywhere if index in section]
         index = (inside[-1:] or anywhere or [section.stop - 1])[0]
+        tested = [i for i in section if box.id in cells[i].metadata.get("checked", [])]
+        index = next((i for i in tested if i >= index), index)
         below[index].append(deepcopy(box))
     return [new for index, cell in enumerate(cells) for new in (cell, *below[index])]
 

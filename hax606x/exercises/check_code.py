@@ -68,6 +68,11 @@ def check_call(name: str) -> str:
     return f'check_function("{name}", globals())'
 
 
+def checked_names(source: str) -> list[str]:
+    """Les fonctions que teste une cellule de code."""
+    return re.findall(r"(?m)^(?:check_function|FunctionCheck)\(.(\w+)", source)
+
+
 def without_checks(source: str) -> str:
     """Une cellule de code sans nos tests, mais avec ce que l'étudiant y a ajouté."""
     for pattern in OURS:

@@ -1,5 +1,6 @@
 """Trouve l'examen à rendre parmi les fichiers de l'étudiant, ou demande lequel."""
 
+import math
 import os
 import re
 import shlex
@@ -21,7 +22,8 @@ SET_ASIDE = "ancienne_copie_"
 
 def fingerprint(notebook: NotebookNode) -> str:
     """Empreinte du texte : ouvrir, relancer et enregistrer ne la changent pas."""
-    return digest(repr([(cell.cell_type, cell.source) for cell in notebook.cells]))
+    written = [cell for cell in notebook.cells if cell.source.strip()]
+    return digest(repr([(cell.cell_type, cell.source) for cell in written]))
 
 
 def stamp(copy: NotebookNode, name: str, source_saved: float | None) -> None:
@@ -29,7 +31,7 @@ def stamp(copy: NotebookNode, name: str, source_saved: float | None) -> None:
     copy.metadata.handed_in = {
         "name": name,
         "text": fingerprint(copy) if source_saved else "",
-        "source_saved": source_saved,
+        "source_saved": source_saved or time.time(),
     }
 
 
@@ -46,13 +48,21 @@ class Exam:
         self.owner = signature.owner(notebook)
         self.is_set_aside = path.name.startswith(SET_ASIDE)
         self.is_untouched_copy = False
+        self.forked = math.inf  # pour un rendu retouché, la date de sa source
         mark = notebook.metadata.get("handed_in", {})
         # Avant la version 4, la marque ne disait pas si le rendu a été retouché.
         self.is_unknown_copy = not isinstance(mark, dict)
-        if not self.is_unknown_copy and mark.get("text") == fingerprint(notebook):
-            self.is_untouched_copy = self.is_set_aside or mark["name"] == path.name
-        if self.is_untouched_copy:
+        if self.is_unknown_copy or not mark:
+            return
+        if mark["text"] != fingerprint(notebook):
+            self.forked = mark["source_saved"]
+        elif self.is_set_aside or mark["name"] == path.name:
+            self.is_untouched_copy = True
             self.saved = mark["source_saved"]
+
+    def has_diverged_from(self, other: "Exam") -> bool:
+        """Vrai si l'un est un rendu retouché, et l'autre enregistré depuis ce rendu."""
+        return other.saved > self.forked or self.saved > other.forked
 
     def is_named_for(self, student: str) -> bool:
         """Vrai du nom de fichier que le sujet demande, aux accents près."""
@@ -146,7 +156,11 @@ def find_exam(top: Path, first_name: str, last_name: str) -> Path:
 
     latest, *others = exams
     if latest.is_named_for(student) and not latest.is_unknown_copy:
-        others = [exam for exam in others if exam.saved == latest.saved]
+        others = [
+            exam
+            for exam in others
+            if exam.saved == latest.saved or exam.has_diverged_from(latest)
+        ]
     rivals = [exam for exam in others if not exam.is_set_aside]
     rivals += later_work(latest, here, student)
     if rivals:

@@ -37,6 +37,7 @@ from hax606x.exercises.sheet import read_sheet
 from hax606x.notebooks.files import EXAM, LAB, read
 
 pytestmark = pytest.mark.acceptance
+COMMENT = "Testez norme<eps et non norme>eps ; 2*r*dr vaut x**2 + y**2 ?"
 BLANK = "def {}(*args, **options):\n    raise NotImplementedError"
 
 
@@ -64,8 +65,12 @@ def edited_cells():
         new_raw_cell("Dans une cellule brute <b>"),
         new_code_cell("for _ in range(3):\n    exit()"),
         new_code_cell("%matplotlib widget\nplt.plot([1, 2])"),
+        new_code_cell("for i in range(5000):\n    print('pas', i)"),
     )
     cells = notebook.cells
+    index = index_of(notebook, "def probability(")
+    cells[index].source = "ONE = 2\n" + cells[index].source.replace("1 / (", "ONE / (")
+    cells.insert(index + 1, new_code_cell("ONE = 1"))  # mended above its check
     cells.append(deepcopy(cells[index_of(notebook, "def beale(")]))
     cells.insert(0, deepcopy(cells[index_of(notebook, 'check_function("sgd"')]))
     index = index_of(notebook, "def nesterov(")
@@ -251,6 +256,10 @@ def test_the_marker_reads_each_answer_above_its_box_and_no_check_code(first_run)
     assert sorted(texts, key=lambda text: index_of(copy, text)) == texts
     assert (
         "image/png" in copy.cells[index_of(copy, "plt.plot([1, 2])")].outputs[-1].data
+    )
+    (printed,) = copy.cells[index_of(copy, "range(5000)")].outputs
+    assert re.fullmatch(
+        "(?s)pas 0\n[^[]*\\[… affichage abrégé[^[]*pas 4999\n", printed.text
     )
     for student in "2456":
         text = (folder / f"autograded/{student}/tp/copie.ipynb").read_text()
@@ -439,7 +448,7 @@ def test_marking_in_formgrader(exam, tmp_path):
                 page.locator(f"input#{name}").press_sequentially("0,25")
                 page.keyboard.press("Tab")
         with page.expect_response("**/api/comment/*"):
-            page.locator("#q2-comment").fill("Et pour **A** petit ?")
+            page.locator("#q2-comment").fill(COMMENT)
             page.keyboard.press("Tab")
         page.screenshot(path=tmp_path / "copy.png")
 
@@ -448,7 +457,7 @@ def test_marking_in_formgrader(exam, tmp_path):
         expected = sum(function_points(EXAM).values()) + by_hand
         assert grades(folder) == {"1": f"{expected:.2f}".replace(".", ",")}
         returned = pages(folder)["1"]
-        assert returned.blockquote.text.strip() == "Et pour A petit ?"
+        assert returned.blockquote.text.strip() == COMMENT
 
 
 def test_the_students_jupyterlab_has_no_nbgrader():

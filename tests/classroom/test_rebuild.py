@@ -3,6 +3,7 @@
 import pytest
 from bs4 import BeautifulSoup
 from nbconvert.filters import markdown2html
+from nbformat.v4 import new_markdown_cell
 from staffroom import filled, index_of
 
 from hax606x.classroom.boxes import marking_cells, sheet
@@ -31,6 +32,16 @@ def test_a_check_follows_its_function_and_a_box_ends_its_question(assignment, ve
                 f"# {following.heading}"
                 in notebook.cells[place[question.id] + 1].source
             )
+
+
+def test_a_students_numbered_subheadings_move_no_box():
+    cells, boxes = filled(ASSIGNMENTS["tp"]).cells, marking_cells("tp")
+    answer = [cell.id for cell in cells].index("q2-answer") + 1
+    own = [new_markdown_cell(f"### {n}. Remarque") for n in range(1, 5)]
+    plain = interleave(cells, boxes)
+    rebuilt = interleave(cells[:answer] + own + cells[answer:], boxes)
+    assert [cell for cell in rebuilt if cell not in own] == plain
+    assert rebuilt[rebuilt.index(own[-1]) + 1].metadata.nbgrader.grade_id == "q2"
 
 
 def test_any_copy_keeps_its_cells_in_order_and_gets_each_box_once(rng):

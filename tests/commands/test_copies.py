@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import pytest
+from nbformat.v4 import new_code_cell
 from terminal import COMMAND, COPY, MINE, ROOT, files_in, rendu, small_exam
 
 from hax606x.notebooks.copies import age, find_exam, option, stamp
@@ -97,6 +98,25 @@ def test_an_earlier_versions_copy_is_neither_taken_nor_passed_over(tmp_path, mar
     (tmp_path / MINE).unlink()
     save_at(2, signed(), tmp_path / EXAM)
     assert find_exam(tmp_path, "Ab", "Cd") == tmp_path / EXAM
+
+
+def test_running_a_copys_last_cell_is_not_an_edit(tmp_path):
+    opened = hand_in()
+    opened.cells.append(new_code_cell(""))  # what Shift+Enter adds
+    save_at(1, signed("2"), tmp_path / EXAM)
+    save_at(2, opened, tmp_path / COPY)
+    assert find_exam(tmp_path, "Ab", "Cd") == tmp_path / EXAM
+
+
+@pytest.mark.parametrize("copy_saved", [1, 3])
+def test_dates_do_not_rank_an_edited_copy_and_a_source_saved_since(
+    tmp_path, copy_saved
+):
+    edited = hand_in()
+    edited.cells[2].source = "2"
+    save_at(copy_saved, edited, tmp_path / COPY)
+    save_at(2, signed(), tmp_path / MINE)
+    assert set(choices(tmp_path)) == {tmp_path / COPY, tmp_path / MINE}
 
 
 def test_work_done_in_the_copy_is_handed_in_and_stays_so(tmp_path):

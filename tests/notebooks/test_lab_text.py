@@ -99,6 +99,12 @@ def test_q8a(lab):
     assert min(sgd[-50:].mean(), rmsprop[-50:].mean()) > 1e-6
 
 
+def test_q8a_less_momentum_would_beat_the_plain_descent(lab):
+    lab.run("q5-function", "momentum=0.9", "momentum=0.45")
+    _, _, nesterov, plain, _ = curves(lab.run("q8a-run").axes[0])
+    assert len(nesterov) < len(plain) / 2
+
+
 def test_q8a_probability(lab):
     design = statsmodels.add_constant(lab.X_NOTES)
     model = statsmodels.Logit(lab.Y_NOTES, design).fit(disp=0)
