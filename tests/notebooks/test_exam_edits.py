@@ -42,6 +42,22 @@ def test_a_diverging_run_flattens_no_other(exam):
     assert table.iloc[1, 0] == "0% (f = nan)"
 
 
+def test_a_diverged_run_is_not_said_to_end_in_the_central_well(exam):
+    exam.run("q10-run", "LR_MAX = 0.1", "LR_MAX = 40")
+    text = exam.execute(exam.sources["q16-run"], render=True).text
+    assert "à nan" in text and "hors du creux central : 2 sur 2" in text
+
+
+def test_a_sixth_schedule_gets_panels_of_its_own(exam):
+    exam.run(
+        "q10-run", '    "multistep":', '    "mien": [0.02] * 500,\n    "multistep":'
+    )
+    *objectives, gradients = (ax for ax in exam.run("q15-run").axes if ax.lines)
+    assert [len(ax.lines) for ax in objectives] == [1] * 6
+    assert gradients.get_ylabel() == "‖∇f‖"
+    assert [ax.axison for ax in exam.run("q16-run").axes if ax.lines] == [True] * 6
+
+
 def test_another_largest_step_reaches_the_statistics(exam):
     exam.run("q10-run", "LR_MAX = 0.1", "LR_MAX = 0.2")
     assert exam.run("q17-many").value.iloc[3, 0].startswith(("99%", "100%"))
