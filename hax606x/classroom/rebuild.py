@@ -12,7 +12,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from hax606x.classroom.course import Copy
 from hax606x.notebooks.files import EXAM
 from hax606x.notebooks.portable import KERNEL
-from hax606x.notebooks.signature import letters
+from hax606x.notebooks.problems import TASK
+from hax606x.notebooks.signature import NOBODY, letters
 
 PREAMBLE = """\
 from sys import exit, exit as quit  # ceux d'IPython arrêteraient le noyau
@@ -36,7 +37,7 @@ def file_name_score(file_name: str, student: str) -> int | None:
     """1 si le nom du fichier est celui du sujet, 0 sinon, None si l'on ne sait pas."""
     prefix = EXAM.removesuffix("Prenom_Nom.ipynb")
     match = re.fullmatch(rf"(?i){prefix}(.+_.+)\.(ipynb|py)", file_name)
-    if not match or letters(match[1]) == "prenomnom":
+    if not match or letters(match[1]) == NOBODY:
         return 0
     if sorted(letters(match[1])) == sorted(letters(student)):  # dans tout ordre
         return 1
@@ -111,7 +112,7 @@ def rebuild(
     facts = {
         "files": copy.file_names,
         "file_name_score": max(known) if 1 in scores or known == scores else None,
-        "from_handout": any("**À faire.**" in cell.source for cell in cells),
+        "from_handout": any(TASK in cell.source for cell in cells),
     }
     title = new_markdown_cell(f"# {as_text(str(copy))}\n\n{RULES}")
     return new_notebook(
