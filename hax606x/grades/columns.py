@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from hax606x.grades.cells import Rows, fold, meaning, number
-from hax606x.grades.header import Header, positions
+from hax606x.grades.header import Header
 
 Kind = Callable[[list[str]], bool]  # dit si des cellules sont du genre demandé
 
@@ -66,22 +66,4 @@ def check_depth(header: Header, body: Rows, chosen: list[int]) -> None:
             raise ValueError(
                 f"ligne {line} : l'en-tête dépasse deux lignes ; remplacez-le par une "
                 "seule, qui donne à chaque colonne son propre nom"
-            )
-
-
-def check_final(header: Header, body: Rows, outcome: int, kind: Kind) -> None:
-    """Refuse une seconde session qui n'est remplie que pour ceux qui l'ont passée."""
-
-    def filled(j: int) -> set[int]:
-        return {line for line in body if meaning(body[line].get(j, "")) != "absent"}
-
-    heading = header.headings.get(outcome)
-    siblings = positions(header.headings, heading) if heading else []
-    for j in of_kind(kind, [j for j in siblings if j < outcome], body):
-        gaps = filled(j) - filled(outcome)
-        if len(gaps) > len(body) / 5:
-            final, earlier = header.full_name(outcome), header.full_name(j)
-            raise ValueError(
-                f"« {final} » manque sur {len(gaps)} lignes, dont la ligne {min(gaps)} "
-                f": recopiez-y « {earlier} » s'il est définitif, ou supprimez-les"
             )

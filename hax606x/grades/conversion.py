@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -130,6 +131,21 @@ def check_one_scale(column: Column, years: list[str]) -> None:
         raise ValueError(
             f"colonne « {column.name} » : les promotions des lignes {a} et {b} ne "
             "semblent pas avoir le même barème ; ramenez tout sur 20"
+        )
+
+
+def check_final(
+    column: Column, y: np.ndarray, is_graded: np.ndarray, years: list[str]
+) -> None:
+    """Refuse un résultat souvent vide : une seconde session omet les meilleurs."""
+    finished = set(compress(years, ~np.isnan(y)))  # l'année en cours n'en a aucun
+    expected = is_graded & np.isin(years, list(finished))
+    gaps = list(compress(column.lines, expected & np.isnan(y)))
+    if len(gaps) > expected.sum() / 5:
+        raise ValueError(
+            f"« {column.name} » manque sur {len(gaps)} lignes, dont la ligne "
+            f"{gaps[0]}. Recopiez-y le résultat définitif de chacun, même obtenu dès "
+            "la première session ; ne supprimez que les étudiants qui n'en ont aucun."
         )
 
 

@@ -60,7 +60,9 @@ def make_history(
         outcome, pass_mark = results.name, None
         y = conversion.parse_results(results)
 
-    kept = ~np.isnan(X).any(axis=1) & ~np.isnan(y)
+    is_graded = ~np.isnan(X).any(axis=1)
+    conversion.check_final(results, y, is_graded, years)
+    kept = is_graded & ~np.isnan(y)
     if len(set(y[kept])) < 2:
         problem = "il faut au moins un admis et un ajourné qui aient toutes leurs notes"
         remedy = f", puis {scales.STATE_PASS_MARK}" if final else ""

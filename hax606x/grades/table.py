@@ -93,7 +93,6 @@ def find_table(
     body = {line: row for line, row in body.items() if row}
     columns.check_distinct(header, chosen)
     columns.check_depth(header, body, chosen)
-    columns.check_final(header, body, chosen[n], kinds["OUTCOME"])
     return Table(body, header.full_names(), chosen[:n], *chosen[n:])
 
 

@@ -70,13 +70,32 @@ def test_a_heading_over_two_sessions(header):
     assert_clean(read(text, outcome=last))
 
 
-def test_a_second_session_filled_only_for_those_who_sat_it():
-    text = table(SESSIONS, "{n};{a};{g};{d};{d}").replace("ADM;ADM", "ADM;")
+@pytest.mark.parametrize(
+    ("header", "outcome"),
+    [
+        (SESSIONS, "Session 2"),
+        ("Nom;Analyse;Géométrie;Juin;Septembre\n;;;Rés.;Rés.", "Septembre Rés."),
+        ("Notes\nNom;Analyse;Géométrie;Décision;Rattrapage", "Rattrapage"),
+    ],
+)
+@pytest.mark.parametrize(("passed", "failed"), [("ADM", "AJ"), ("13", "7")])
+def test_a_second_session_filled_only_for_those_who_sat_it(
+    header, outcome, passed, failed
+):
+    options = {"outcome": outcome, "pass_mark": 10 if passed == "13" else None}
+    text = table(header, "{n};{a};{g};{d};{d}").replace("ADM;ADM", "ADM;")
     text += "Élève F;9;11;AJ;ADM"
-    with pytest.raises(ValueError, match="ligne 3 : recopiez-y « Décision Session 1 »"):
-        read(text, outcome="Session 2")
-    mended = text.replace("ADM;\n", "ADM;ADM\n")
-    assert read(mended, outcome="Session 2").y.tolist() == [1, 0, 1, 0, 1]
+    text = text.replace("ADM", passed).replace("AJ", failed)
+    with pytest.raises(ValueError, match="2 lignes, dont la ligne 3. Recopiez-y"):
+        read(text, **options)
+    mended = text.replace(f"{passed};\n", f"{passed};{passed}\n")
+    assert read(mended, **options).y.tolist() == [1, 0, 1, 0, 1]
+
+
+def test_the_current_year_needs_no_result():
+    text = table("Année;Nom;Analyse;Géométrie;Décision", "2025;{n};{a};{g};{d}")
+    text += "".join(f"2026;Élève {letter};9;11;\n" for letter in "FGH")
+    assert_clean(read(text), left_out=[6, 7, 8])
 
 
 def test_a_subheading_under_two_headings():
