@@ -293,11 +293,14 @@ def fit_logistic(X: Array, y: Array, ridge: float, theta: Array | None = None) -
     loss = logistic_loss(theta, X, y, ridge)
     g = logistic_grad(theta, X, y, ridge)
     stride = 1 + len(X) // max(5000, 100 * size)
+    units = np.append(1, np.abs(X[::stride]).max(axis=0))
+    floor = np.where(units > 0, np.minimum(units, 1), 1) ** 2
     gap = np.inf  # g·H⁻¹g, soit à peu près deux fois ℓ − min ℓ
     for _ in range(200):
         if stride == 1 or gap > 1e-3:
             hessian = logistic_hessian(theta, X[::stride], ridge)
-            hessian += np.diag(1e-12 * (1 + hessian.diagonal()))  # la garde inversible
+            # Ce petit ajout, à l'échelle de chaque colonne, la garde inversible.
+            hessian += np.diag(1e-12 * (floor + hessian.diagonal()))
             step = np.linalg.solve(hessian, g)
         if g @ step > 0.1:  # de loin, la courbure baisse en chemin : on allonge le pas
             step = 1.5 * step

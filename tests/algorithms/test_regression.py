@@ -105,6 +105,13 @@ def test_a_repeated_column_on_a_large_scale_shares_its_coefficient():
     assert_allclose([theta[0], 1e4 * theta[1:].sum()], np.log([2, 1 / 4]))
 
 
+def test_the_units_of_a_column_only_rescale_its_coefficient(rng):
+    x = np.array([0, 0, 0, 1, 1, 1])
+    unit = 10 ** rng.uniform(-15, 9)
+    theta = h.fit_logistic(unit * x[:, np.newaxis], [1, 0, 0, 1, 1, 0], 0)
+    assert_allclose(theta * [1, unit], np.log([2, 1 / 4]), rtol=1e-6)
+
+
 def test_shipped_grades_match_statsmodels():
     grades = read_grades(
         ROOT / "data/notes.csv", columns=["examen_1", "examen_2"], outcome="valide"
