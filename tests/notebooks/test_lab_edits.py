@@ -46,6 +46,11 @@ def test_any_start_is_inside_its_map(lab, cell, start):
     assert lab.run(cell, "(-1, 1)", str(start)).axes[0].viewLim.contains(*start)
 
 
+def test_a_diverging_run_leaves_the_valley_in_view(lab):
+    frame = lab.run("q4-valley", "2.5), 0.001", "2.5), 0.01").axes[0].viewLim
+    assert frame.contains(-3.4, 1.26) and frame.width < 10
+
+
 def test_an_exact_run_reports_no_error(lab):
     text = lab.run("q6-run", "lr = 0.01", "lr = 0.5").text
     assert float(re.search(r"erreur (\S+)", text)[1]) < 1e-15
