@@ -69,7 +69,8 @@ def deposits(archive: ZipFile) -> tuple[list[Deposit], list[str]]:
             continue
         if match := ENTRY.fullmatch(entry.filename):
             number = match["id"] or DEFAULT_GROUP
-            found.setdefault(number, Deposit(number, match["name"], archive))
+            name = match["name"].replace("amp;", "&")  # ce que Moodle laisse de &amp;
+            found.setdefault(number, Deposit(number, name, archive))
             # Réduit à de simples noms, un chemin ne sort pas du dossier du dépôt.
             parts = re.split(r"[/\\:]", match["file"])
             path = "/".join(part if part.strip(".") else "_" for part in parts)

@@ -23,6 +23,10 @@ REMEDIES = {
     "{config}, supprimez {run} et relancez.",
     "ModuleNotFoundError": "Installez ce module ({python} -m pip install …), supprimez "
     "{run} et relancez ; ou placez une copie qui s'en passe dans {fix}.",
+    "FileNotFoundError": "Si seul le chemin est en cause, placez dans {fix} une copie "
+    "qui lit ses données dans data/, et relancez.",
+    "StdinNotImplementedError": "Placez dans {fix} une copie où une valeur remplace "
+    "input(), et relancez.",
 }
 
 

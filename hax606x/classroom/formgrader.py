@@ -11,19 +11,33 @@ from traitlets.config import Config
 
 from hax606x.classroom.course import NOTEBOOK, Course
 
-# Formgrader cache les noms. Et un navigateur en anglais saute la virgule de « 0,25 » :
-# la case recevrait 25, que Formgrader ramène à son maximum.
-ADJUSTMENTS = """
+# Formgrader cache les noms, et se tait quand un enregistrement échoue. Ses champs
+# numériques changent sous la molette ou la touche ↓, et lisent 25 dans « 0,25 » : on en
+# fait des champs de texte, qui refusent ce qui n'est pas un nombre du barème.
+ADJUSTMENTS = r"""
 $(() => {
   $("head").append("<style>.name-shown{display:inline}.name-hidden{display:none}</style>");
   $("#toggle_names").text("Hide All Names");
+  $("input.score, input.extra-credit").attr("type", "text");
 });
-document.addEventListener("beforeinput", (event) => {
-  if (event.target.type === "number" && event.data?.includes(",")) {
-    event.preventDefault();
-    document.execCommand("insertText", false, event.data.replaceAll(",", "."));
+$(document).ajaxError((event, response, request) => {
+  if (request.type === "PUT") {
+    alert("Votre dernière saisie N'EST PAS enregistrée. Relancez " +
+      "« hax606x formgrader », puis rechargez cette page.");
   }
 });
+if (window.GradeUI) {
+  const save = GradeUI.prototype.save;
+  GradeUI.prototype.save = function () {
+    const fields = [this.$score, this.$extra_credit];
+    fields.forEach((field) => field.val(field.val().trim().replace(",", ".")));
+    const areNumbers = fields.every((field) => /^(\d*\.?\d+)?$/.test(field.val()));
+    const maximum = this.model.get("max_score");
+    if (areNumbers && this.$score.val() <= maximum) return save.call(this);
+    this.render();
+    alert(`Saisie ignorée : tapez un nombre de 0 à ${maximum}, comme 0,25.`);
+  };
+}
 """
 
 

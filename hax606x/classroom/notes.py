@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 
-from hax606x.classroom.archive import feedback_path
+from hax606x.classroom.archive import DEFAULT_GROUP, feedback_path
 from hax606x.classroom.boxes import FULL_MARK, marking_cells, maxima
 from hax606x.classroom.course import NOTEBOOK, Copy, Course
 from hax606x.classroom.feedback import french, page
@@ -19,6 +19,15 @@ from hax606x.classroom.worksheet import Row, read_worksheet, write_worksheet
 from hax606x.notebooks.console import report, say
 from hax606x.notebooks.files import read, whole
 
+NO_ROW = (
+    "la feuille n'a pas de ligne pour cette copie : reprenez-la sans filtre de groupe "
+    "ou d'état, ou saisissez cette note dans Moodle"
+)
+NO_GROUP = (
+    "Les étudiants sans groupe partagent une copie, donc une note : vérifiez-la. "
+    "Moodle ne leur remettra pas sa page : envoyez-la vous-même, depuis retours.zip."
+)
+
 
 def all_marks(course: Course, listed: set[str]) -> tuple[dict[str, Marks], list[str]]:
     """Les notes des copies de la feuille, et pourquoi les autres n'en ont pas."""
@@ -27,7 +36,7 @@ def all_marks(course: Course, listed: set[str]) -> tuple[dict[str, Marks], list[
         for copy in course.copies():
             try:
                 if copy.id not in listed:
-                    raise ValueError("la feuille n'a pas de ligne pour cette copie")
+                    raise ValueError(NO_ROW)
                 marks[copy.id] = marks_of(copy, gradebook)
             except ValueError as error:
                 problems.append(f"{copy} : PAS DE NOTE, car {error}.")
@@ -77,6 +86,8 @@ def main(args: Namespace) -> None:
             "Le barème du projet a changé, et ces notes suivent l'ancien. Pour "
             "appliquer le nouveau, relancez « corriger »."
         )
+    if DEFAULT_GROUP in marks:
+        problems.append(NO_GROUP)
     for row, copy in zip(rows, found):
         fill(row, copy, marks)
 

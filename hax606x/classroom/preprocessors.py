@@ -18,6 +18,7 @@ MAX_CHARACTERS = 10_000  # par texte affiché
 SKIPPED = "CelluleSautée"
 # Un refus dont la cause peut être hors de la fonction.
 ELSEWHERE = re.compile("NameError|ImportError|ModuleNotFound|pas définie|elle appelle")
+BLANK = "à compléter"
 DOUBT = (
     "**`{}` est à noter à la main**, car son test ne permet pas de conclure : tous ses "
     "points si la copie fait ce calcul juste, sous quelque nom que ce soit, et sinon 0."
@@ -72,12 +73,14 @@ def check_score(check: NotebookNode, copy: NotebookNode) -> float | None:
     shown = "".join(o.get("text", "") + o.get("evalue", "") for o in check.outputs)
     if "✓" in shown and not failures:
         return check.metadata.nbgrader.points
+    may_be_renamed = BLANK in shown and check.metadata.hax606x.has_other_function
     is_certain = (
         copy.metadata.hax606x.from_handout
         and len(defining(check.id, copy.cells)) == 1
         and check.id in shown
         and all(failure.ename == "CheckFailed" for failure in failures)
         and not ELSEWHERE.search(shown)
+        and not may_be_renamed
     )
     return 0 if is_certain else None
 

@@ -60,6 +60,12 @@ def defining(name: str, cells: list[NotebookNode]) -> list[int]:
     ]
 
 
+def functions(cells: list[NotebookNode]) -> set[str]:
+    """Les noms des fonctions que ces cellules définissent."""
+    code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
+    return set(re.findall(r"(?m)^def +(\w+)", code))
+
+
 def heading_index(cells: list[NotebookNode], heading: str) -> int | None:
     """Le rang de ce titre, ou à défaut du premier qui porte son numéro."""
     number = number_of(heading)
@@ -92,6 +98,7 @@ def interleave(
 ) -> list[NotebookNode]:
     """Remet chaque test sous sa fonction, et chaque case au bas de sa question."""
     headings = [box.metadata.hax606x.question for box in boxes]
+    asked = {box.id for box in boxes}
     below = defaultdict(list)
     for box, section in zip(boxes, sections(cells, headings)):
         anywhere = defining(box.id, cells) if box.cell_type == "code" else []
@@ -99,7 +106,10 @@ def interleave(
         index = (inside[-1:] or anywhere or [section.stop - 1])[0]
         tested = [i for i in section if box.id in cells[i].metadata.get("checked", [])]
         index = next((i for i in tested if i >= index), index)
-        below[index].append(deepcopy(box))
+        box = deepcopy(box)
+        defined = functions([cells[i] for i in section])
+        box.metadata.hax606x.has_other_function = not defined <= asked
+        below[index].append(box)
     return [new for index, cell in enumerate(cells) for new in (cell, *below[index])]
 
 

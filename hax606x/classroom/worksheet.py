@@ -3,6 +3,7 @@
 import csv
 import re
 from dataclasses import dataclass
+from html import unescape
 from io import StringIO
 from pathlib import Path
 
@@ -50,18 +51,17 @@ class Row:
         self.cells[self.columns["grade"]] = grade
 
     def is_named_as(self, copy: Copy) -> bool:
-        """Vrai si rien ne contredit le nom de la copie, parfois précédé d'un groupe."""
+        """Vrai d'une copie anonyme ou à son nom, parfois précédé d'un groupe."""
         on_copy, on_row = letters(copy.name), letters(self["name"])
         if on_copy.endswith(ANONYMOUS):
             return True
-        if re.fullmatch(rf"({ANONYMOUS}\d*)?", on_row):
-            return "group" not in self.columns  # le numéro serait celui d'un groupe
-        return on_copy.endswith(on_row)
+        return on_row != "" and on_copy.endswith(on_row)
 
     def find(self, copies: list[Copy]) -> Copy | None:
         """La copie de cet étudiant, ou celle de son groupe."""
         own = [copy for copy in copies if copy.id == self.id]
-        shared = [c for c in copies if letters(c.name) == letters(self["group"]) != ""]
+        group = letters(unescape(self["group"]))
+        shared = [copy for copy in copies if letters(copy.name) == group != ""]
         found = shared or [copy for copy in own if self.is_named_as(copy)]
         if len(found) > 1:
             raise ValueError(f"plusieurs groupes s'appellent {self['group']}")

@@ -128,13 +128,15 @@ def own_notebook():
 
 
 def doubtful():
-    """One function wrong, one blank, one deleted, and one that lacks a module."""
+    """Functions that are wrong, blank, deleted, renamed, or lack a module."""
     notebook = rewritten(
         filled(LAB),
         beale="def beale(theta):\n    return 0.0",
         rmsprop=BLANK.format("rmsprop"),
         beale_grad="",
+        sgd=BLANK.format("sgd") + "\n\ndef my_sgd(): ...",
     )
+    notebook.cells += map(new_code_cell, ['open("C:/tp/sonar.csv")', "input()"])
     cell = notebook.cells[index_of(notebook, "def nesterov(")]
     cell.source = f"import absent_module\n{cell.source}"
     return notebook
@@ -221,6 +223,7 @@ def test_a_zero_is_automatic_only_when_the_function_is_at_fault(first_run):
     _, folder, _ = first_run
     right = function_points(LAB) | dict.fromkeys(full_points(folder))
     expected = {"beale": 0, "rmsprop": 0, "beale_grad": None, "nesterov": None}
+    expected["sgd"] = None
     assert boxes(folder, "10", "auto_score") == right | expected
     assert waiting(folder, "11") == right.keys() - {"beale"}
 
@@ -230,6 +233,8 @@ def test_each_problem_is_named_with_its_remedy(first_run):
     for line in [
         r"Kk Ll.*4\. La fonction de Beale.*arrête ou bloque le noyau.*7/1/remplacement",
         r"Mm Nn.*absent_module.*pip install",
+        r"Mm Nn.*C:/tp/sonar.csv.*10/1/remplacement",
+        r"Mm Nn.*10/1/remplacement.*input",
         r"Oo Pp.*ne part pas du notebook distribué",
         r"Qq Rr.*PAS DE NOTE.*a\.ipynb, b\.ipynb.*20/1/remplacement",
         r"Ss Tt.*PAS DE NOTE.*pas un notebook lisible",
@@ -305,11 +310,30 @@ def test_only_whole_marks_reach_the_worksheet(lab):
     assert "19,5 / 20" in pages(folder)["1"].h1.text
 
 
+def test_a_groups_mark_reaches_each_member(tmp_path):
+    files = {
+        entry("Aa amp; Bb", 2): filled(LAB),
+        "Groupe par défaut_assignsubmission_file/copie.ipynb": filled(LAB),
+    }
+    folder = tmp_path / "tp"
+    hax606x("corriger", write_archive(tmp_path / "a.zip", files), folder, "--tp")
+    mark(folder, "2", full_points(folder))
+    mark(folder, "0", dict.fromkeys(full_points(folder), 0))
+    lines = ["Identifiant,Nom complet,Groupe,Note,Note maximale"]
+    for number, group in enumerate(["Aa & Bb", "Groupe par défaut", "Aa & Bb"], 1):
+        lines.append(f"Participant{number},Élève {number},{group},,20.00")
+    (tmp_path / "f.csv").write_text("\n".join(lines), encoding="utf-8")
+
+    printed = hax606x("notes", folder, tmp_path / "f.csv", status=1)
+    assert grades(folder) == {"1": "20.00", "2": "9.50", "3": "20.00"}
+    assert "sans groupe" in printed and pages(folder)["2"].h1.text.startswith("Aa & Bb")
+
+
 def test_a_newer_archive_a_repair_then_an_older_archive(lab):
     students, folder = lab
     full = full_points(folder)
     mark(folder, "1", full)
-    mark(folder, "10", full | {"beale_grad": 0, "nesterov": 0})
+    mark(folder, "10", full | {"beale_grad": 0, "nesterov": 0, "sgd": 0})
     older = archive_of({"10": students["10"]}, folder.with_name("older.zip"))
     students["10"] = "Mm Nn", {"copie.ipynb": filled(LAB)}
     newer = archive_of(students, folder.with_name("newer.zip"), day=2)
@@ -321,7 +345,7 @@ def test_a_newer_archive_a_repair_then_an_older_archive(lab):
     assert "Copies à exécuter : 2 sur" in printed
     assert re.search("Mm Nn.*à confirmer", printed)
     assert not waiting(folder, "1") and waiting(folder, "20") == full.keys()
-    assert waiting(folder, "10") == {*full, "beale_grad", "nesterov"}
+    assert waiting(folder, "10") == {*full, "beale_grad", "nesterov", "sgd"}
     assert boxes(folder, "10", "manual_score")["q4"] == full["q4"]
     assert "absent_module" in (folder / "depots/10/1/original/copie.ipynb").read_text()
 
@@ -451,6 +475,23 @@ def test_marking_in_formgrader(exam, tmp_path):
             page.locator("#q2-comment").fill(COMMENT)
             page.keyboard.press("Tab")
         page.screenshot(path=tmp_path / "copy.png")
+
+        # None of these slips changes a mark.
+        alerts = []
+        page.on("dialog", lambda box: (alerts.append(box.message), box.accept()))
+        for name in ("rastrigin", "q2"):
+            page.locator(f"input#{name}").click()
+            page.mouse.wheel(0, 100)
+            page.keyboard.press("ArrowDown")
+        for slip in ("1/2", "0 5", "25", "-1"):
+            page.locator("input#q2").fill(slip)
+            page.keyboard.press("Tab")
+        assert len(alerts) == 4 and page.locator("input#q2").input_value() == "0.25"
+        page.route("**/api/grade/*", lambda route: route.abort())
+        with page.expect_event("dialog"):
+            page.locator("input#q2").fill("0")
+            page.keyboard.press("Tab")
+        assert "PAS enregistrée" in alerts[-1]
 
         hax606x("notes", folder, worksheet_of(students, folder), status=1)
         by_hand = 0.25 * (len(full_points(folder)) - 1)

@@ -130,7 +130,7 @@ def test_a_row_finds_its_own_copy_and_no_other():
     namesakes = {"1": "Aa Bb", "2": "Aa Bb"}
     assert found(namesakes, id="Participant2", name="Aa Bb") == "2"
     assert found(namesakes, id="Participant3", name="Aa Bb") is None
-    assert found(namesakes, id="Participant2") == "2"
+    assert found({"1": "Participant"}, id="Participant1") == "1"
     assert found({"1": "Participant"}, id="Participant1", name="Aa Bb") == "1"
     assert found({"1": "G-Aa Bb"}, id="Participant1", name="Aa Bb", group="G") == "1"
     with pytest.raises(ValueError, match="Cc Dd.*Aa Bb"):
@@ -142,3 +142,11 @@ def test_a_groups_number_is_not_a_participants():
     assert found(groups, id="Participant1", name="Aa Bb", group="Groupe B") == "2"
     assert found(groups, id="Participant1", name="Aa Bb", group="Groupe C") is None
     assert found(groups, id="Participant1", group="Groupe C") is None
+    with pytest.raises(ValueError, match="Groupe A"):
+        found(groups, id="Participant1")
+
+
+@pytest.mark.parametrize("group", ["Aa & Bb", "Aa &amp; Bb"])
+def test_a_group_named_with_an_ampersand(tmp_path, group):
+    (deposit,), _ = received(tmp_path, {entry("Aa amp; Bb", 7): "x"})
+    assert found({"7": deposit.name}, id="Participant1", group=group) == "7"
