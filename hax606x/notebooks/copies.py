@@ -45,6 +45,7 @@ class Exam:
             notebook = v4.new_notebook()
         self.path = path
         self.saved = path.stat().st_mtime
+        self.text = fingerprint(notebook)
         self.owner = signature.owner(notebook)
         self.is_set_aside = path.name.startswith(SET_ASIDE)
         self.is_untouched_copy = False
@@ -54,7 +55,7 @@ class Exam:
         self.is_unknown_copy = not isinstance(mark, dict)
         if self.is_unknown_copy or not mark:
             return
-        if mark["text"] != fingerprint(notebook):
+        if mark["text"] != self.text:
             self.forked = mark["source_saved"]
         elif self.is_set_aside or mark["name"] == path.name:
             self.is_untouched_copy = True
@@ -63,6 +64,12 @@ class Exam:
     def has_diverged_from(self, other: "Exam") -> bool:
         """Vrai si l'un est un rendu retouché, et l'autre enregistré depuis ce rendu."""
         return other.saved > self.forked or self.saved > other.forked
+
+    def may_be_backup_of(self, other: "Exam", top: Path) -> bool:
+        """Vrai d'un homonyme dans un sous-dossier, qu'une copie a pu rajeunir."""
+        is_apart = self.path.parent != top and self.forked == math.inf
+        is_namesake = letters(self.path.name) == letters(other.path.name)
+        return is_apart and is_namesake and self.text != other.text
 
     def is_named_for(self, student: str) -> bool:
         """Vrai du nom de fichier que le sujet demande, aux accents près."""
@@ -152,14 +159,20 @@ def find_exam(top: Path, first_name: str, last_name: str) -> Path:
         )
     exams = [exam for exam in here if not exam.is_untouched_copy]
     if not exams:
-        raise ValueError(question(here))
+        raise ValueError(
+            "il n'y a ici que des rendus, et votre notebook a pu changer depuis : "
+            "placez-vous dans son dossier. Sinon, "
+            + question([*here, *later_work(here[0], [], student)])
+        )
 
     latest, *others = exams
     if latest.is_named_for(student) and not latest.is_unknown_copy:
         others = [
             exam
             for exam in others
-            if exam.saved == latest.saved or exam.has_diverged_from(latest)
+            if exam.saved == latest.saved
+            or exam.has_diverged_from(latest)
+            or latest.may_be_backup_of(exam, top)
         ]
     rivals = [exam for exam in others if not exam.is_set_aside]
     rivals += later_work(latest, here, student)

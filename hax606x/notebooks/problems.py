@@ -17,6 +17,7 @@ OTHER_BACKEND = re.compile(
 )
 LIVE_OUTPUTS = {"application/javascript", "application/vnd.jupyter.widget-view+json"}
 TASK = "**À faire.**"
+STATEMENT = re.compile(rf"{re.escape(TASK)}|#+ Q\d")
 
 
 def foreign_imports(cell: NotebookNode) -> Iterator[str]:
@@ -59,29 +60,43 @@ def unread_files(cell: NotebookNode) -> Iterator[str]:
             )
 
 
-def is_added(cell: NotebookNode) -> bool:
-    """Vrai d'une cellule de l'étudiant : ni étiquetée, ni vide, ni énoncé."""
-    starts = ("#", TASK) if cell.cell_type == "markdown" else ()
-    return not (tags(cell) or is_empty(cell) or cell.source.startswith(starts))
-
-
 def is_empty(cell: NotebookNode) -> bool:
-    """Vrai d'une invite restée telle quelle, ou de code réduit à des commentaires."""
-    if cell.cell_type == "code":
-        return not re.search(r"(?m)^[ \t]*[^#\s]", cell.source)
+    """Vrai d'une cellule vide, ou d'une invite restée telle quelle."""
     return bool(re.fullmatch(r"\W*(Réponse\W*)?(À compléter\W*)?", cell.source))
 
 
+def is_added_text(cell: NotebookNode) -> bool:
+    """Vrai d'un texte de l'étudiant : ni étiqueté, ni vide, ni énoncé."""
+    is_ours = tags(cell) or cell.source.startswith(("#", TASK))
+    return cell.cell_type == "markdown" and not (is_ours or is_empty(cell))
+
+
+def task_around(cells: list[NotebookNode], index: int) -> list[NotebookNode]:
+    """Les cellules entre l'énoncé qui précède celle-ci et l'énoncé suivant."""
+    statements = [
+        i
+        for i, cell in enumerate(cells)
+        if cell.cell_type == "markdown" and STATEMENT.match(cell.source)
+    ]
+    start = max((i for i in statements if i < index), default=0)
+    stop = min((i for i in statements if i > index), default=len(cells))
+    return cells[start:stop]
+
+
 def blanks(cells: list[NotebookNode], index: int) -> Iterator[str]:
-    """Une réponse ou un tracé laissés en blanc. Une fonction, son test la juge."""
+    """Une réponse en blanc, ou un calcul muet. Une fonction, son test la juge."""
     cell = cells[index]
-    below = [c for c in cells[index + 1 : index + 2] if c.cell_type == cell.cell_type]
-    if not is_empty(cell) or "bonus" in tags(cell) or any(map(is_added, below)):
+    if "bonus" in tags(cell):
         return
     # Le texte sert aussi de repère, car certains éditeurs effacent les étiquettes.
-    if "answer" in tags(cell) or "*À compléter.*" in cell.source:
-        yield "réponse à compléter"
-    elif "plot" in tags(cell) or (
-        cells[index - 1].source.startswith(TASK) and not any(map(tags, cells))
-    ):
-        yield "calcul ou tracé à compléter"
+    is_answer = "answer" in tags(cell) or "*À compléter.*" in cell.source
+    is_run = "plot" in tags(cell) or (
+        cell.cell_type == "code"
+        and cells[index - 1].source.startswith(TASK)
+        and not any(map(tags, cells))
+    )
+    if is_answer and is_empty(cell):
+        if not any(map(is_added_text, cells[index + 1 : index + 2])):
+            yield "réponse à compléter"
+    elif is_run and not any(c.get("outputs") for c in task_around(cells, index)):
+        yield "calcul ou tracé à compléter, car rien ne s'affiche"

@@ -110,8 +110,8 @@ def main(args: Namespace) -> None:
     original = read(source)
     saved = source.stat().st_mtime
     notebook = clean_copy(original)
-    signature.check_file_name(source, *names)
     changes = signature.sign(notebook, *names)
+    signature.check_file_name(source, *names)
 
     in_place = target.exists() and target.samefile(source)
     is_copy = "handed_in" in original.metadata or target.parent.name == "rendu"

@@ -158,6 +158,22 @@ def test_a_terminal_opened_in_a_subfolder(
         assert find_exam(here, "Ab", "Cd") == here / name
 
 
+def test_a_backup_that_was_copied_later_is_not_taken_for_the_latest(tmp_path):
+    backup = tmp_path / "backup" / MINE
+    save_at(0, signed("'new'"), tmp_path / MINE)
+    save_at(1, signed("'old'"), backup)
+    assert choices(tmp_path) == [backup, tmp_path / MINE]
+    save_at(1, signed("'new'"), backup)
+    assert find_exam(tmp_path, "Ab", "Cd") == backup
+
+
+def test_a_terminal_opened_among_the_copies(tmp_path, monkeypatch):
+    monkeypatch.setenv("JUPYTER_SERVER_ROOT", str(tmp_path))
+    write(hand_in(source_saved=0), tmp_path / COPY)
+    save_at(1, signed("'new'"), tmp_path / MINE)
+    assert choices(tmp_path / "rendu") == [tmp_path / MINE, tmp_path / COPY]
+
+
 def test_whatever_was_done_last_is_taken_or_offered_first(tmp_path, rng):
     """A student edits, saves under other names, hands in, and opens the copy."""
     names = [EXAM, MINE, f"a/{MINE}", "b.ipynb", f"rendu/{MINE}", "rendu/c.ipynb"]
@@ -237,6 +253,7 @@ def test_files_of_the_same_date_are_a_question(tmp_path):
         (THEIRS, "Prénom", "Nom", "un autre nom"),
         ("tp_final_HAX606X_Ab_Cd-Ef.ipynb", "Prénom", "Nom", "un autre nom"),
         (MINE, "Ab", "Gh", 'NOM = "Gh"'),
+        ("tp_final_HAX606X_Cd_Ab.ipynb", "Cd", "Ab", 'PRENOM = "Cd"'),
         (MINE, "", "", "PRENOM est vide"),
     ],
 )

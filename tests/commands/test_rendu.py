@@ -11,7 +11,7 @@ import tempfile
 import nbformat
 import pytest
 from nbclient import NotebookClient
-from nbformat.v4 import new_code_cell, new_markdown_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from terminal import COMMAND, COPY, MINE, ROOT, cli, files_in, rendu, small_exam
 
 from hax606x.exercises.edition import as_exercises
@@ -129,14 +129,18 @@ def blank_cells(cells):
 
 def test_blanks_in_the_edition():
     cells = as_exercises(read(ROOT / EXAM)).cells
+    shown = [new_output("stream", name="stdout", text="✓")]
+    for cell in cells:
+        if "check-function" in tags(cell):
+            cell.outputs = shown
     asked = [cell for cell in cells if tags(cell) & {"answer", "plot"}]
     assert blank_cells(cells) == [cell.id for cell in asked]
 
     plot = next(cell for cell in asked if "plot" in tags(cell))
     answer, other, *_ = (cell for cell in asked if "answer" in tags(cell))
-    plot.source = "# plus tard"
+    plot.source = "plt.plot([1])\nplt.close()"
     assert plot.id in blank_cells(cells)
-    cells.insert(cells.index(plot) + 1, new_code_cell("# Tracé\nplt.plot([1])"))
+    cells.insert(cells.index(plot) + 1, new_code_cell("plt.plot([1])", outputs=shown))
     cells.insert(cells.index(answer) + 1, new_markdown_cell("Elle a des creux."))
     other.source = "**Réponse.** Non."
     left = [cell.id for cell in asked if cell not in (plot, answer, other)]
