@@ -146,7 +146,7 @@ def _check_plain_formulas(test: FunctionCheck, from_5: bool, **options: Any) -> 
         ", comme à la question 2, où le départ est un simple nombre ; "
         "np.array(x_init, dtype=float, ndmin=1) en fait un vecteur"
     )
-    test.advice["element with a sequence|arrays can be converted"] = (
+    test.advice["element with a sequence|arrays can be converted|format string"] = (
         "f renvoie ici un tableau d'un seul nombre ; np.sum(f(x)) donne ce nombre"
     )
     iterates, values = _descend(test, parabola, grad, 5, steps, **options)

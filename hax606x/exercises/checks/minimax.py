@@ -270,7 +270,10 @@ def _check_one_game(
     result = test.call(gda, R, p_init, q_init, step, _shrink)
     test.require(received, "elle n'appelle pas la fonction gda qu'elle reçoit")
     found_ps, found_qs = test.sequences(result, "les p puis les q")
-    test.equal("les p", found_ps, ps, {"renvoyez les p d'abord, puis les q": qs})
+    swapped = "renvoyez les p d'abord, puis les q"
+    if received["sign"] < 0:
+        swapped = "gda reçoit p_init pour x, mais ses x sont renvoyés comme les q"
+    test.equal("les p", found_ps, ps, {swapped: qs})
     test.equal("les q", found_qs, qs)
 
     test.context = f", au point p = {test.show(p)}, q = {test.show(q)}"

@@ -39,7 +39,9 @@ def _blocks_used(test: FunctionCheck, n_batches: int, seed: int) -> list:
             "array[i : i + 1], et non array[i]",
         )
         test.require(
-            len(y), "grad reçoit un bloc vide ; np.array_split n'en fait jamais"
+            len(y),
+            "grad reçoit un bloc vide ; partagez les len(data[0]) lignes par "
+            "np.array_split",
         )
         test.require(
             test.matches(test.array(X, "bloc"), np.c_[np.add(y, 0.5), np.negative(y)]),
