@@ -147,6 +147,15 @@ def test_q15_wells(exam):
     assert thresholds[0] == round(2 / L, 3) and exam.quotes("q16-answer", f"{TRAP:.2f}")
 
 
+def test_the_trap_is_where_q15_and_q16_say(exam):
+    starts = np.linspace(2.7, 2.9, 21)
+    for start in zip(starts, -starts):
+        path, values = exam.run_schedules(start, A=1)["constant 0.1"]
+        assert_allclose(path[-1], [TRAP, -TRAP])
+    assert exam.quotes("q16-answer", 2.7, 2.9)
+    assert exam.quotes("q15-answer", f"{values[-1]:.2f}")
+
+
 def test_q15_is_explained_by_a_figure_that_is_the_same_for_every_name(exam):
     exam.names["X_INIT"] = start_of(13)
     output = exam.run("q15-coordinates")
