@@ -70,8 +70,8 @@ def main(size: int, top: Path) -> None:
     )
     times["corriger, rien de changé"] = seconds(*HAX606X, "corriger", archive, folder)
     give_full_marks(folder)
-    rows = [f"Participant {number},,20" for number in range(1, size + 1)]
-    worksheet.write_text("\n".join(["Identifier,Grade,Maximum grade", *rows]))
+    rows = [f"Participant {number},Aa Bb,,20" for number in range(1, size + 1)]
+    worksheet.write_text("\n".join(["Identifier,Full name,Grade,Maximum grade", *rows]))
     times["notes"] = seconds(*HAX606X, "notes", folder, worksheet)
 
     print(f"| {size} contrôles, {os.cpu_count()} cœurs | durée | nbgrader / durée |")
