@@ -24,9 +24,12 @@ def read(path: Path) -> NotebookNode:
     if b"\n<<<<<<< " in content:
         raise ValueError(f"{path} contient un conflit de git : voyez CHANGELOG.md")
     try:
-        return nbformat.v4.to_notebook(json.loads(content))
+        notebook = nbformat.v4.to_notebook(json.loads(content))
+        if not all(isinstance(cell.source, str) for cell in notebook.cells):
+            raise TypeError("une cellule n'a pas de texte")
     except (ValueError, AttributeError, TypeError):
         raise ValueError(f"{path} est abîmé : ce n'est plus un notebook") from None
+    return notebook
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Which file `rendu` reads, whose it is, and what becomes of an earlier copy."""
 
+import json
 import os
 import subprocess
 import time
@@ -165,6 +166,17 @@ def test_a_backup_that_was_copied_later_is_not_taken_for_the_latest(tmp_path):
     assert choices(tmp_path) == [backup, tmp_path / MINE]
     save_at(1, signed("'new'"), backup)
     assert find_exam(tmp_path, "Ab", "Cd") == backup
+
+
+@pytest.mark.parametrize("source", [{}, {"source": None}])
+def test_a_damaged_older_exam_does_not_stop_the_search(tmp_path, source):
+    cell = {"cell_type": "markdown", "metadata": {}} | source
+    (tmp_path / EXAM).write_text(json.dumps(signed() | {"cells": [cell]}))
+    os.utime(tmp_path / EXAM, (0, 0))
+    save_at(1, signed(), tmp_path / MINE)
+    assert find_exam(tmp_path, "Ab", "Cd") == tmp_path / MINE
+    with pytest.raises(ValueError, match="abîmé"):
+        read(tmp_path / EXAM)
 
 
 def test_a_terminal_opened_among_the_copies(tmp_path, monkeypatch):
