@@ -122,6 +122,7 @@ def sgd(
     `data` réunit des tableaux, (X, y) par exemple, d'une ligne par observation.
     f(theta, *data) est alors f(theta, X, y) ; grad reçoit de même un bloc de lignes.
     """
+    assert n_batches <= len(data[0]), "il y a plus de blocs que d'observations"
     theta = np.array(x_init, dtype=float)
     iterates = [theta]
     for lr in lr_scheduler_values:
@@ -152,6 +153,7 @@ def rmsprop(
     smoothing: float = 1e-4,
 ) -> Pair:
     """Comme `sgd`, en divisant chaque coordonnée du gradient par sa taille récente."""
+    assert n_batches <= len(data[0]), "il y a plus de blocs que d'observations"
     theta = np.array(x_init, dtype=float)
     mean_square = np.zeros_like(theta)
     iterates = [theta]

@@ -10,7 +10,7 @@ import ipywidgets as widgets
 import numpy as np
 from matplotlib.figure import Figure
 
-from hax606x.figures import COLORS, draw_levels, draw_path, rounded, visible
+from hax606x.figures import COLORS, draw_levels, draw_path, outcome, rounded, visible
 
 N_ITER = 500
 EPS = 1e-6
@@ -73,6 +73,8 @@ def controls(problems: dict, methods: dict, schedules: dict) -> dict:
 class Explorer:
     """Tient `figure` à jour d'après les réglages ; `panel` réunit les deux."""
 
+    panel = widgets.VBox()  # un seul : déjà affiché, il passe au dernier explorateur
+
     def __init__(self, problems: dict, methods: dict, schedules: dict) -> None:
         self.problems = problems
         self.methods = methods
@@ -84,7 +86,7 @@ class Explorer:
         wrapping = {"flex_flow": "row wrap"}
         shown = [*self.controls.values(), step_slider(self.controls["lr"])]
         row = widgets.HBox(shown, layout=wrapping)
-        self.panel = widgets.VBox([row, self.image])
+        self.panel.children = [row, self.image]
         for control in self.controls.values():
             control.observe(self.redraw, names="value")
         self.redraw()
@@ -138,4 +140,4 @@ class Explorer:
         right.set(xlabel="itération", ylabel="‖∇f‖ (ε en pointillés)")
         right.minorticks_off()
         end = f"f = {rounded(values[-1]):.4g} et ‖∇f‖ = {slopes[-1]:.2g}"
-        return f"{settings}\naprès {len(values) - 1} pas, {end}"
+        return f"{settings}\n" + outcome(values, f"après {len(values) - 1} pas, {end}")

@@ -26,8 +26,16 @@ def rounded(numbers: Any) -> Any:
 
 
 def visible(numbers: ArrayLike) -> np.ndarray:
-    """Remplace les nombres qui ont explosé par NaN, que matplotlib ne trace pas."""
+    """Au-delà de 10¹², un nombre a explosé : il devient NaN, qui ne se trace pas."""
     return np.where(np.abs(numbers) < 1e12, numbers, np.nan)
+
+
+def outcome(values: ArrayLike, result: str) -> str:
+    """Le texte `result`, sauf si la suite `values` a explosé : on dit alors quand."""
+    has_exploded = np.isnan(visible(values))
+    if has_exploded[-1]:
+        return f"explose à l'itéré {has_exploded.argmax()}"
+    return result
 
 
 def panels(
@@ -52,8 +60,13 @@ def draw_levels(
     x_min, y_min = np.nanmin(visible(points), axis=0) - margin
     x_max, y_max = np.nanmax(visible(points), axis=0) + margin
     x, y = np.meshgrid(np.linspace(x_min, x_max, 120), np.linspace(y_min, y_max, 120))
+    grid = np.array([x, y])
+    try:
+        heights = np.reshape(f(grid), x.shape)
+    except (TypeError, ValueError):  # f ne sait calculer qu'un point à la fois
+        heights = np.apply_along_axis(f, 0, grid)
     ax.set(xlim=(x_min, x_max), ylim=(y_min, y_max))
-    return ax.contourf(x, y, f((x, y)), levels=20, cmap="Greys", alpha=0.6)
+    return ax.contourf(x, y, heights, levels=20, cmap="Greys", alpha=0.6)
 
 
 def draw_path(

@@ -52,22 +52,18 @@ class Session:
         return self.execute(source, render=bool(edit))
 
     def execute(self, source, render=False):
-        """Runs code as a cell would. Warnings are errors, but an edit may overflow."""
+        """Runs code as a cell would, with warnings as errors."""
         tree = ast.parse(re.sub(r"(?m)^%.*", "", source))
         if isinstance(tree.body[-1], ast.Expr):
             target = ast.Name("_value", ast.Store())
             tree.body[-1] = ast.Assign([target], tree.body[-1].value)
-        self.names["display"] = lambda markdown: print(markdown.data)
+        self.names["display"] = lambda shown: print(getattr(shown, "data", shown))
         code = compile(ast.fix_missing_locations(tree), "cell", "exec")
         with redirect_stdout(io.StringIO()) as printed, warnings.catch_warnings():
             warnings.simplefilter("error")
             warnings.simplefilter("ignore", DeprecationWarning)
-            overflow = "ignore" if render else "warn"
             try:
-                with (
-                    patch.object(plt, "show"),
-                    np.errstate(over=overflow, invalid=overflow),
-                ):
+                with patch.object(plt, "show"):
                     exec(code, self.names)
                 figures = [plt.figure(number) for number in plt.get_fignums()]
                 for figure in figures if render else ():

@@ -1,14 +1,21 @@
 """`make lab` and `make exercices` in a browser. Screenshots are left in `tmp_path`."""
 
 import os
+import re
+import shutil
+import site
+import subprocess
+import sys
+import venv
 from base64 import b64encode
+from pathlib import Path
 
 import browser
 import matplotlib.pyplot as plt
 import pytest
 from browser import edit_and_run, make, open_notebook, type_in_terminal, wait_until
 from nbformat.v4 import new_markdown_cell
-from terminal import COPY, MINE, cli, rendu, small_exam
+from terminal import COPY, MINE, ROOT, cli, rendu, small_exam
 
 from hax606x.init import lay_out
 from hax606x.notebooks.copies import find_exam
@@ -113,6 +120,35 @@ def test_a_printed_page_cuts_no_code_line(page, tmp_path):
     assert last_term["x"] < page.viewport_size["width"]
 
 
+def test_each_correction_runs_without_the_project(page, tmp_path):
+    """The exam alone, under a trapped name; the lab less its appendix, with data/."""
+    exam, lab = read(ROOT / EXAM), read(ROOT / LAB)
+    exam.cells[2].source = 'PRENOM = "Aaaaaa"\nNOM = "Bbbbbbb"'
+    ids = [cell.id for cell in lab.cells]
+    del lab.cells[ids.index("appendix") :]
+    write(exam, tmp_path / "exam" / EXAM)
+    write(lab, tmp_path / "lab" / LAB)
+    shutil.copytree(ROOT / "data", tmp_path / "lab/data")
+
+    # This Python has our libraries, but not the .pth file that installs the project.
+    venv.create(tmp_path / "env", symlinks=True)
+    (packages,) = tmp_path.glob("env/lib/*/site-packages")
+    (packages / "stack.pth").write_text(site.getsitepackages()[0])
+    (tmp_path / "env/share").symlink_to(Path(sys.prefix, "share"))
+    python = ["env", "-u", "PYTHONPATH", tmp_path / "env/bin/python"]
+    absent = subprocess.run([*python, "-c", "import hax606x.init"], cwd=tmp_path)
+    assert absent.returncode == 1
+
+    with browser.serve([*python, "-m", "jupyterlab"], tmp_path) as url:
+        for path, result in (f"exam/{EXAM}", "Aucune de nos"), (f"lab/{LAB}", "84%"):
+            open_notebook(page, url(path))
+            browser.command(page, "notebook:clear-all-cell-outputs")
+            cells = [c for c in browser.run_all(page) if c["cell_type"] == "code"]
+            shown = str([cell["outputs"] for cell in cells])
+            assert all(cell["execution_count"] for cell in cells)
+            assert result in shown and not re.search("'ename'|'stderr'", shown)
+
+
 @pytest.mark.parametrize("name", [EXAM, LAB])
 def test_run_all(lab_url, page, project, tmp_path, name):
     from playwright.sync_api import expect
@@ -148,9 +184,10 @@ def test_run_all(lab_url, page, project, tmp_path, name):
         page.locator(".widget-text input").fill("0,99")
         page.keyboard.press("Enter")
         expect(image).not_to_have_attribute("src", dragged, timeout=60_000)
-        shown = "EXPLORER.figure.get_suptitle()"
-        title = edit_and_run(page, "EXPLORER.panel", shown)
-        expect(title).to_contain_text("pas 0.99")
+        typed = image.get_attribute("src")
+        edit_and_run(page, '"Beale": Problem', '"Autre": Problem')
+        expect(image).not_to_have_attribute("src", typed, timeout=60_000)
+        expect(page.locator(".widget-dropdown").first).to_contain_text("Autre")
 
         # The README's steps for one's own grades: the file, one cell, then Run All.
         (project / "data/perso/m1.csv").write_text("a,b\n5,0\n9,1\n11,0\n15,1\n")

@@ -209,7 +209,11 @@ MISTAKES = {
         ("rng.permutation(", "rng.integers(41, size=", "une fois, et une seule"),
         ("array.take", "rng.permutation(array).take", "les mêmes lignes"),
         (SPLIT, B_SLICES, "un bloc vide"),
-        ("len(data[0])", "len(data)", r"len\(data\[0\]\) lignes"),
+        (
+            "permutation(len(data[0]))",
+            "permutation(len(data))",
+            r"len\(data\[0\]\) lignes",
+        ),
         (SPLIT, BY_CEILING, "22 pas en deux époques, au lieu de 24"),
         ("lr * grad", "lr / len(block) * grad", "déjà la moyenne"),
         ("grad(theta, *batch)", ROW_BY_ROW.replace("mean", "sum"), "la somme"),

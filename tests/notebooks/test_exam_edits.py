@@ -13,6 +13,7 @@ EDITS = [
     ("q15-run", "A = 1", "A = -1", "par 0 des 5", "A = 1"),
     ("q15-wells", "A = 1", "A = 5", "0.00 : h = 0.00, stable pour γ < 0.010", "0.048"),
     ("q16-run", "A = 1", "A = 0", "constant 0.1 : f = 0\n", "A = 1"),
+    ("q16-run", "A = 1", "A = -1", "constant 0.001 finit en", "A = 1"),
     ("q19-run", "lr = 0.01", "lr = 0.5", "γ = 0.5", "γ = 0.01"),
     ("q22-run", "[1, 0, 0]", "[0.2, 0.3, 0.5]", "p = [0.333, 0.333, 0.333]", "14 pas"),
 ]
@@ -37,23 +38,7 @@ def test_a_diverging_run_flattens_no_other(exam):
     exam.run("q10-run", "LR_MAX = 0.1", "LR_MAX = 4")
     convergence = exam.execute(exam.sources["q15-run"], render=True)
     assert fills_its_panel(convergence.axes[0])
-    assert np.isnan(convergence.value["f finale"]["constant 4"])
-    assert "constant 4 : f = nan" in exam.execute(exam.sources["q16-run"], True).text
-    table = exam.execute(exam.sources["q17-many"], render=True).value
-    assert table.iloc[1, 0] == "0% (f = nan)"
-
-
-def test_a_diverged_run_is_not_said_to_end_in_the_central_well(exam):
-    exam.run("q10-run", "LR_MAX = 0.1", "LR_MAX = 40")
-    text = exam.execute(exam.sources["q16-run"], render=True).text
-    assert "à nan" in text and "hors du creux central : 2 sur 2" in text
-
-
-def test_a_huge_value_leaves_titles_short(exam):
-    exam.run("q10-run", "LR_MAX = 0.1", "LR_MAX = 1.2")
-    for cell in ("q15-run", "q16-run"):
-        title = exam.execute(exam.sources[cell], render=True).axes[1].get_title()
-        assert "e+1" in title and len(title) < 40
+    assert exam.run("q16-run").axes[0].viewLim.width < 100
 
 
 def test_a_sixth_schedule_gets_panels_of_its_own(exam):

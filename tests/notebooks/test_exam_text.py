@@ -150,10 +150,9 @@ def test_q15_wells(exam):
 def test_the_trap_is_where_q15_and_q16_say(exam):
     starts = np.linspace(2.7, 2.9, 21)
     for start in zip(starts, -starts):
-        path, values = exam.run_schedules(start, A=1)["constant 0.1"]
+        path, _ = exam.run_schedules(start, A=1)["constant 0.1"]
         assert_allclose(path[-1], [TRAP, -TRAP])
     assert exam.quotes("q16-answer", 2.7, 2.9)
-    assert exam.quotes("q15-answer", f"{values[-1]:.2f}")
 
 
 def test_q15_is_explained_by_a_figure_that_is_the_same_for_every_name(exam):
@@ -189,7 +188,9 @@ def test_q16_shows_every_path_and_its_well(exam, seed, n_trapped):
     for ax in output.axes[:5]:
         path = ax.lines[0].get_xydata()
         assert all(ax.viewLim.contains(*point) for point in path)
-    assert f"creux central : {n_trapped} sur 2" in output.text
+    first = "Aucune de nos" if n_trapped else "minimum global avec multistep, cosine, "
+    assert first in output.text.splitlines()[0]
+    assert len(re.findall(r"2\.822", output.text)) >= 3 * n_trapped
     cosine = output.axes[3]
     path, wells = cosine.lines[0].get_xydata(), cosine.collections[1].get_offsets()
     assert (np.ptp(path, axis=0) / cosine.viewLim.size).max() > 0.3
@@ -218,6 +219,19 @@ def test_q17_statistics(exam):
     assert 27 <= best["cosine redémarré"] <= 38
     assert means["multistep"] > means["constant 0.001"]
     assert exam.quotes("q17-answer", f"{2 / (2 + 20 * np.pi**2):.5f}")
+
+
+def test_q17_cosine_relapses_then_meets_the_steps_that_only_the_centre_bears(exam):
+    steps = exam.SCHEDULES["cosine"]
+    values = exam.rastrigin(np.swapaxes(exam.run_many(steps, A=5), 0, 1), A=5)
+    before, during = values[230:250].mean(axis=0), values[270:290].mean(axis=0)
+    assert np.mean(during > before) > 0.7
+    assert exam.quotes("q17-answer", 280, 0.022, 345) and round(steps[345], 3) == 0.023
+    assert abs(exam.run_many([0.0225] * 400, A=5)[-1]).max() < 1
+    assert np.mean(abs(exam.run_many([0.015] * 400, A=5)[-1]) < 0.5) < 0.2
+    assert (
+        len([ax for ax in exam.outputs["q17-run"].axes if ax.get_ylabel() == "y"]) == 5
+    )
 
 
 def test_q19(exam):

@@ -27,13 +27,19 @@ def caption(lab, settings, *edit):
         (RASTRIGIN | {"A": 0, "method": "RMSprop"}, "f = 0 et"),
         ({"x": -1, "method": "Nesterov"}, "après 352 pas, f = 0 et"),
         ({"x": 0}, "depuis [0.0, 1.0], pas 0.01 (constant)\naprès 0 pas, f = 14.2"),
-        ({"x": 5, "y": 5}, "f = nan"),
+        ({"x": 5, "y": 5}, "(constant)\nexplose à l'itéré 1"),
         ({"lr": "-1"}, "« -1 » n'est pas un nombre strictement positif"),
         ({"lr": "0;1"}, "« 0;1 » n'est pas un nombre"),
     ],
 )
 def test_caption(lab, settings, expected):
     assert expected in caption(lab, settings)
+
+
+def test_the_panel_on_screen_follows_a_rerun_of_the_definitions(lab):
+    on_screen = lab.run("explorer-panel").value
+    lab.run("explorer", "Problem(beale, beale_grad)", "Problem(sum, np.zeros_like)")
+    assert on_screen.children[-1] is lab.EXPLORER.image
 
 
 def test_the_slider_and_the_typed_step_follow_each_other(lab):

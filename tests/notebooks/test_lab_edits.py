@@ -8,10 +8,9 @@ from session import curves
 
 # The cell, the edit, what must then be shown, and what must no longer be.
 EDITS = [
-    ("q2-run", "lr = 0.01", "lr = 30", "f déborde au pas 87", "798"),
     ("q2-run", "start = 5", "start = -2", "θ₀ = -2", "798"),
-    ("q3-run", "[1, 0.5, 0.99, 1.02]", "[9]", "α = 9 : f déborde au pas 125", "0.99"),
-    ("q4-run", "lr = 0.01", "lr = 0.5", "(-2, -1) : f déborde", "α = 0.01"),
+    ("q3-run", "[1, 0.5, 0.99, 1.02]", "[9]", "α = 9 : explose à l'itéré 5", "0.99"),
+    ("q4-run", "lr = 0.01", "lr = 0.5", "(-2, -1) : explose", "α = 0.01"),
     ("q5-run", "momentum = 0.9", "momentum = 0", "Nesterov : 3845 pas", "γ = 0.9"),
     ("q6-run", "lr = 0.01", "lr = 0.5", "après 2 époques", "erreur 0.7"),
     (
@@ -22,7 +21,7 @@ EDITS = [
         "meilleur",
     ),
     ("q7-run", "n_batches = 5", "n_batches = 1", "de 1 blocs", "erreur 0.48"),
-    ("q8a-run", '"2003-1"', '"2002-1"', "Test : ", "35 étudiants"),
+    ("q8a-run", "ridge = 0", "ridge = 9", "Validation : 59%", "λ = 0"),
     ("q8b-ridge", "ridge = 0.01", "ridge = 1", "λ = 1", "296"),
 ]
 
@@ -49,6 +48,32 @@ def test_any_start_is_inside_its_map(lab, cell, start):
 def test_a_diverging_run_leaves_the_valley_in_view(lab):
     frame = lab.run("q4-valley", "2.5), 0.001", "2.5), 0.01").axes[0].viewLim
     assert frame.contains(-3.4, 1.26) and frame.width < 10
+
+
+@pytest.mark.parametrize("steps", ["[1]", "[0.1]", "[0.02]", "[0.012]"])
+@pytest.mark.parametrize("n_batches", [5, 20])
+def test_rmsprop_stays_in_view_when_sgd_explodes(lab, steps, n_batches):
+    edit = "step_sizes = [", f"step_sizes = {steps}  # ", "es = 5", f"es = {n_batches}"
+    output = lab.run("q7-run", *edit)
+    assert re.search(r"SGD.*: explose à l'itéré \d+\nRMSprop.*: erreur \d", output.text)
+    errors, paths = output.axes
+    assert errors.viewLim.containsy(*curves(errors)[1])
+    assert max(paths.viewLim.size) < 10
+
+
+@pytest.mark.parametrize(
+    ("cell", "old", "new"),
+    [("q6-run", "(10, False)", "(101, False)"), ("q7-run", "es = 5", "es = 101")],
+)
+def test_more_blocks_than_rows_are_refused(lab, cell, old, new):
+    with pytest.raises(AssertionError, match="plus de blocs"):
+        lab.run(cell, old, new)
+
+
+@pytest.mark.parametrize("f", ["x @ np.diag([1, 3]) @ x", "np.sum([1, 3] * x**2)"])
+def test_levels_of_a_function_that_takes_one_point_at_a_time(lab, f):
+    cell = f"draw_levels(plt.gca(), lambda x: {f}, [(-1, -1), (1, 2)], margin=0)"
+    assert lab.execute(cell).value.zmax == 1 + 3 * 2**2
 
 
 def test_an_exact_run_reports_no_error(lab):
@@ -114,11 +139,24 @@ def test_a_penalty_only_where_there_is_no_maximum(chances, grades, y, penalised)
     assert ("indicatif" in chances(np.c_[grades], y, [11])) == penalised
 
 
-def test_the_probability_comes_from_the_notebooks_descent(lab):
-    assert "démonstration" in lab.outputs["own-file"].text
+def test_the_probability_comes_from_the_notebooks_descents(lab):
     lab.run("q5-function", "theta = theta - velocity", "break")
-    with pytest.raises(ValueError, match="pas convergé"):
-        lab.run("own-file")
+    assert "Nesterov : 50%" in lab.run("q8a-chances").text
+
+
+def test_the_appendix_does_not_depend_on_the_descents(lab):
+    lab.run("q5-function", "eps=1e-6", "eps=1e-2")
+    assert lab.run("own-file") == lab.outputs["own-file"]
+    assert "démonstration" in lab.outputs["own-file"].text
+
+
+@pytest.mark.parametrize("unit", [0.01, 0.5, 1])
+def test_a_rounded_mean_of_the_other_columns_is_refused(chances, rng, unit):
+    X = rng.uniform(4, 18, (80, rng.integers(2, 5))).round(2)
+    y = X.mean(axis=1) + rng.logistic(size=80) > 11
+    X = np.c_[X, (X.mean(axis=1) / unit).round() * unit]
+    with pytest.raises(ValueError, match="se déduit des autres"):
+        chances(X.round(2), y, [10] * X.shape[1])
 
 
 def test_a_constant_column_is_named(chances):

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.optimize import approx_fprime, linprog
+from scipy.optimize import approx_fprime, linprog, minimize
 from session import curves
 
 statsmodels = pytest.importorskip("statsmodels.api")
@@ -26,7 +26,7 @@ def test_q2_and_q3(lab):
         "f = 26\n",
         "0.5 : 1 pas",
         f"0.99 : {n_steps} pas",
-        f"{25 * 1.04**2000:.4g}",
+        f"explose à l'itéré {np.ceil(np.log(1e12 / 25) / np.log(1.04**2)):.0f}",
     ]:
         assert line in output.text
 
@@ -77,26 +77,43 @@ def test_q7(lab):
     assert np.array_equal(np.isnan(sgd), np.array(panel.lines[0].get_xdata()) > 0.01)
 
 
+def logit(X, y):
+    return statsmodels.Logit(y, statsmodels.add_constant(X)).fit(disp=0)
+
+
+def standardized(X):
+    return (X - X.mean(axis=0)) / X.std(axis=0)
+
+
 def test_q8a(lab):
-    output = lab.outputs["q8a-run"]
-    past = lab.NOTES[lab.NOTES["promotion"] < lab.NOTES["promotion"].max()]
-    X = past[["examen_1", "examen_2"]]
-    Z = statsmodels.add_constant((X - X.mean()) / X.std(ddof=0))
-    model = statsmodels.Logit(past["valide"], Z).fit(disp=0)
+    output, Z = lab.outputs["q8a-run"], standardized(lab.X_NOTES)
+    model = logit(Z, lab.Y_NOTES)
+    assert_allclose(lab.newton(Z, lab.Y_NOTES, 0), -model.params, atol=1e-8)
     thetas = [np.fromstring(t, sep=",") for t in re.findall(r"\[(.*)\]", output.text)]
-    assert_allclose(thetas, [-model.params] * 4, atol=0.06)
+    assert_allclose(thetas, [-model.params] * 4, atol=0.03)
     assert np.max(thetas) < 0
-    L = np.linalg.norm(Z, 2) ** 2 / 4
+    L = np.linalg.norm(model.model.exog, 2) ** 2 / 4
     ratio = L * np.linalg.eigvalsh(model.cov_params()).max()
     rate = (1 - 1 / ratio) ** 2
-    assert lab.quotes("q8a-answer", f"{ratio:.1f}", f"{rate:.3f}")
+    assert lab.quotes("q8a-answer", f"{ratio:.1f}", f"{rate:.2f}")
     assert f"L/μ = {ratio:.1f}" in output.text and output.text.count(f"{rate:.4f}") == 2
-    assert np.round(percentages(output), -1).tolist() == [60, 90, 90, 90, 90]
     rmsprop, sgd, nesterov, plain, predicted = curves(output.axes[0])
-    assert_allclose(plain[25:], predicted[25:], rtol=0.05)
-    assert 55 < len(nesterov) < len(plain) < 70 and np.diff(nesterov).max() > 0
-    assert np.mean(nesterov > plain[: len(nesterov)]) > 0.7
-    assert min(sgd[-50:].mean(), rmsprop[-50:].mean()) > 1e-6
+    assert_allclose(plain[30:], predicted[30:], rtol=0.05)
+    assert lab.quotes("q8a-answer", len(plain) - 1, len(nesterov) - 1)
+    assert len(plain) < len(nesterov) and np.diff(nesterov).max() > 0
+    assert min(sgd[-30:].mean(), rmsprop[-30:].mean()) > 1e-6
+
+
+def test_q8a_predicts_each_cohort_from_the_others(lab):
+    X, y, right = lab.X_NOTES, lab.Y_NOTES, []
+    for cohort in sorted(set(lab.NOTES["promotion"])):
+        test = (lab.NOTES["promotion"] == cohort).to_numpy()
+        p = logit(X[~test], y[~test]).predict(statsmodels.add_constant(X[test]))
+        right.append((p > 0.5) == y[test])
+    overall, *rates = (round(100 * r.mean()) for r in [np.hstack(right), *right])
+    assert percentages(lab.outputs["q8a-run"]) == [overall, *rates]
+    majority = y.sum(), len(y), round(100 * y.mean())
+    assert lab.quotes("q8a-answer", overall, min(rates), max(rates), *majority)
 
 
 def test_q8a_less_momentum_would_beat_the_plain_descent(lab):
@@ -106,12 +123,10 @@ def test_q8a_less_momentum_would_beat_the_plain_descent(lab):
 
 
 def test_q8a_probability(lab):
-    design = statsmodels.add_constant(lab.X_NOTES)
-    model = statsmodels.Logit(lab.Y_NOTES, design).fit(disp=0)
-    expected = model.get_prediction([[1, 15, 14]])
-    rounded = np.round(100 * np.append(expected.predicted, expected.conf_int()))
-    assert percentages(lab.outputs["q8a-chances"]) == rounded.tolist()
-    assert 35 < rounded[0] < 40
+    model = logit(lab.X_NOTES, lab.Y_NOTES)
+    (expected,) = 100 * model.predict([[1, 15, 14]])
+    assert_allclose(percentages(lab.outputs["q8a-chances"]), [expected] * 4, atol=1.5)
+    assert 35 < expected < 40
     assert lab.quotes("q8a-chances-answer", *lab.X_NOTES.mean(axis=0).round(1))
     boundary, student = lab.outputs["q8a-chances"].axes[0].lines
     on_the_line = np.c_[[1, 1], [boundary.get_xy1(), boundary.get_xy2()]]
@@ -125,13 +140,13 @@ def test_q8b_has_no_maximum_likelihood(lab):
     signed = np.c_[np.ones(208), X] * (2 * y[:, np.newaxis] - 1)
     assert linprog(np.zeros(61), signed, -np.ones(208), bounds=(None, None)).success
     output = lab.outputs["q8b-run"]
-    rates = percentages(output)[:8]
-    seen, unseen = np.reshape(rates, (4, 2)).T
-    assert lab.quotes("q8b-answer", unseen.min(), unseen.max())
-    assert seen.min() > 90 and "100.0% en apprentissage" in output.text
-    assert seen.argmax() == 1 != unseen.argmax()
-    margin = round(196 * np.sqrt(0.78 * 0.22 / 208))
-    assert lab.quotes("q8b-answer", round(100 * y.mean()), 61, 208, margin)
+    *seen, _, lowest, highest, _ = percentages(output)
+    assert lab.quotes("q8b-answer", lowest, highest, round(100 * y.mean()), 61, 208)
+    assert min(seen) > 90 and np.argmax(seen) == 1
+    newton = re.findall(r"(\d+) pas : ‖θ‖ = (\d+).*: 0\n", output.text)
+    steps, lengths = np.array(newton, dtype=int).T
+    assert steps.tolist() == [7, 8, 9, 10]
+    assert_allclose(np.diff(lengths), 63, atol=5)
     losses, norms = output.axes
     assert losses.get_xscale() == losses.get_yscale() == "log"
     for curve in [*curves(losses), *curves(norms)]:  # no levelling off on that scale
@@ -145,11 +160,13 @@ def test_q8b_with_a_penalty(lab):
     assert len(nesterov) < 200 and len(plain) == len(sgd) == len(rmsprop) == 1601
     assert max(sgd[50], rmsprop[50]) < plain[50]
     assert plain[-1] < 1e-7 < 1e-5 < min(sgd.min(), rmsprop.min())
-    X, y = lab.X_SONAR, lab.Y_SONAR
-    Z = (X - X.mean(axis=0)) / X.std(axis=0)
+    Z, y = standardized(lab.X_SONAR), lab.Y_SONAR
+    problem = lab.logistic_loss, np.zeros(61), (Z, y, 0.01)
+    optimum = minimize(*problem, jac=lab.logistic_grad, tol=1e-10).x
+    assert_allclose(lab.newton(Z, y, 0.01), optimum, atol=1e-6)
     L, mu = (
         np.linalg.eigvalsh(approx_fprime(theta, lab.logistic_grad, 1e-7, Z, y, 0.01))
-        for theta in (np.zeros(61), lab.fit_logistic(Z, y, 0.01))
+        for theta in (np.zeros(61), optimum)
     )
     ratio = L.max() / mu.min()
     rates = f"{(1 - 1 / ratio) ** 2:.4f}", f"{plain[-1] / plain[-2]:.4f}"
@@ -157,16 +174,26 @@ def test_q8b_with_a_penalty(lab):
     assert all(rate in output.text for rate in rates)
 
 
+def test_q8b_rates_are_those_of_other_splits_too(lab, rng):
+    X, y, rows = lab.X_SONAR, lab.Y_SONAR, np.arange(208)
+    *_, mean, _, _, together = percentages(lab.outputs["q8b-run"])
+
+    def rate(folds):
+        return 100 * lab.cross_validate(X, y, folds, 0, 200).mean()
+
+    shuffled = np.mean([rate(rng.permutation(rows) % 5) for _ in range(3)])
+    assert_allclose([mean, shuffled], 76.5, atol=3)
+    in_runs = rate((rows + rng.integers(20)) // 20 % 5)
+    assert max(together, in_runs) < 72 and lab.quotes("q8b-answer", together)
+
+
 def test_cross_validation_matches_a_sklearn_pipeline(lab):
     from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import PredefinedSplit, cross_val_predict
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
 
-    X, y, rates = lab.X_SONAR, lab.Y_SONAR, []
-    for fold in np.array_split(np.random.default_rng(0).permutation(208), 5):
-        kept = ~np.isin(range(208), fold)
-        model = LogisticRegression(C=100 / kept.sum(), tol=1e-8)
-        pipeline = make_pipeline(StandardScaler(), model).fit(X[kept], y[kept])
-        rates.append(pipeline.score(X[fold], y[fold]))
-    ours = lab.cross_validate(X, y, ridge=0.01, n_passes=250)["Nesterov"]
-    assert ours == pytest.approx(np.mean(rates))
+    X, y, folds = lab.X_SONAR, lab.Y_SONAR, np.arange(208) % 4
+    model = make_pipeline(StandardScaler(), LogisticRegression(C=10 / 156, tol=1e-8))
+    expected = cross_val_predict(model, X, y, cv=PredefinedSplit(folds)) == y
+    assert np.array_equal(lab.cross_validate(X, y, folds, 0.1, 1000), expected)

@@ -59,6 +59,33 @@ def test_a_students_own_cell_behaves_as_anywhere_else(after_run_all, name):
         session.execute("np.exp(1000)")
 
 
+@pytest.mark.parametrize("lr", [1.2, 3, 40, 1e6])
+@pytest.mark.parametrize(
+    ("name", "setting", "cells"),
+    [
+        (LAB, "lr = 0.01", "q2-run"),
+        (LAB, "1.02", "q3-run"),
+        (LAB, "lr = 0.01", "q4-run"),
+        (LAB, "0.003", "q4-valley"),
+        (LAB, "lr = 0.01", "q5-run"),
+        (LAB, "lr = 0.01", "q6-run"),
+        (EXAM, "lr = 0.1", "q6-run"),
+        (EXAM, "0.04", "q9-run"),
+        (EXAM, "LR_MAX = 0.1", "q10-run q15-run q16-run q17-run q17-many"),
+        (EXAM, "lr = 0.01", "q19-run"),
+    ],
+)
+def test_a_divergence_reads_the_same_everywhere(
+    after_run_all, name, setting, cells, lr
+):
+    session = after_run_all(name)
+    edited, *later = cells.split()
+    first = session.run(edited, setting, re.sub(r"[\d.]+", str(lr), setting))
+    for output in [*map(session.run, later)] or [first]:
+        assert "explose" in output.text
+        assert not re.search(r"(?i)\b(nan|inf)\b|\d{14}", output.text)
+
+
 def test_without_torch_or_the_project_only_q6_fails(exam, monkeypatch, tmp_path):
     for module in ("torch", "helpers", "hax606x"):
         monkeypatch.setitem(sys.modules, module, None)
