@@ -34,8 +34,9 @@ test: .venv/test.done
 notebooks: .venv/sync.done
 	$(BIN)/python -m hax606x sync --execute
 
-bench: .venv/bench.done
+bench: .venv/bench.done $(MARKING)/done
 	$(BIN)/python -m benchmarks.run
+	$(MARKING)/bin/python -m benchmarks.classroom
 
 # `rendu` reads the saved file, so this venv's JupyterLab saves every 5 s rather than every 120.
 $(AUTOSAVE): .venv/requirements.done

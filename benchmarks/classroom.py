@@ -1,9 +1,9 @@
 """Une classe par `corriger`, face à `nbgrader autograde` seul sur les mêmes copies.
 
-Après `make correction` : .venv/correction/bin/python -m benchmarks.classroom [N]
+Lancé par `make bench`. Seul : .venv/correction/bin/python -m benchmarks.classroom [N]
 """
 
-import os
+import random
 import shutil
 import subprocess
 import sys
@@ -15,6 +15,7 @@ from zipfile import ZipFile
 import nbformat
 from nbgrader.api import Grade, Gradebook
 
+from hax606x.classroom.running import cores
 from hax606x.init import ORIGIN
 from hax606x.notebooks.files import EXAM, read, tags
 
@@ -70,16 +71,21 @@ def main(size: int, top: Path) -> None:
     )
     times["corriger, rien de changé"] = seconds(*HAX606X, "corriger", archive, folder)
     give_full_marks(folder)
-    rows = [f"Participant {number},Aa Bb,,20" for number in range(1, size + 1)]
-    worksheet.write_text("\n".join(["Identifier,Full name,Grade,Maximum grade", *rows]))
+    rows = [f"Participant {number},Aa Bb,,20,-" for number in range(1, size + 1)]
+    header = "Identifier,Full name,Grade,Maximum grade,Last modified (grade)"
+    worksheet.write_text("\n".join([header, *rows]))
     times["notes"] = seconds(*HAX606X, "notes", folder, worksheet)
 
-    print(f"| {size} contrôles, {os.cpu_count()} cœurs | durée | nbgrader / durée |")
+    print(f"| {size} contrôles, {cores()} cœurs | durée | nbgrader / durée |")
     print("|---|---|---|")
     for name, duration in times.items():
-        print(f"| {name} | {duration:.1f} s | {reference / duration:.1f}× |")
+        print(f"| {name} | {duration:.1f} s | {reference / duration:.2f}× |")
+    megabytes = (folder / "moodle/retours.zip").stat().st_size / 1e6
+    print(f"retours.zip : {megabytes / size:.2f} Mo par copie")
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
-        main(int(sys.argv[1]) if sys.argv[1:] else 40, Path(scratch))
+        main(
+            int(sys.argv[1]) if sys.argv[1:] else random.randint(16, 24), Path(scratch)
+        )

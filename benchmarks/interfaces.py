@@ -18,7 +18,7 @@ from hax606x.exercises.edition import as_exercises
 from hax606x.notebooks.execution import execute
 from hax606x.notebooks.files import EXAM, LAB, read, tags
 
-RELEASE = "f602a77"
+RELEASE = "5ecae03"
 BASELINE = """import matplotlib.pyplot, numpy, pandas, scipy.optimize, torch
 torch.optim.SGD([torch.zeros(1)], lr=0.1)"""
 
@@ -59,7 +59,7 @@ def single_cells() -> dict[str, Callable]:
 
 
 def beside_release(folder: Path, seconds: Callable) -> None:
-    """Run All, face à celui de la version 3.0.0 avec son propre code, en alternant."""
+    """Run All, face à celui de la version 4.0.0 avec son propre code, en alternant."""
     archive = subprocess.check_output(["git", "archive", RELEASE])
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(folder)
@@ -70,7 +70,7 @@ def beside_release(folder: Path, seconds: Callable) -> None:
         ]
         rounds = [[seconds(work, 1) for work in works] for _ in range(9)]
         now, before = map(median, zip(*rounds))
-        print(f"{name} : {now:.3g} s, soit {now / before:.2f} fois la 3.0.0")
+        print(f"{name} : {now:.3g} s, soit {now / before:.2f} fois la 4.0.0")
 
 
 def report(folder: Path, seconds: Callable) -> None:

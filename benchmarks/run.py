@@ -136,4 +136,4 @@ if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         growth(Path(scratch))
         interfaces.report(Path(scratch) / "tp", seconds)
-        interfaces.beside_release(Path(scratch) / "3.0.0", seconds)
+        interfaces.beside_release(Path(scratch) / "4.0.0", seconds)

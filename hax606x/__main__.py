@@ -29,9 +29,7 @@ def parser() -> argparse.ArgumentParser:
         "notebooks.rendu",
         "Écrit l'examen à déposer sur Moodle. Enregistrez-le d'abord (Ctrl+S).",
     )
-    rendu("prenom", help="entre guillemets s'il a une espace ou une apostrophe")
-    rendu("nom", help="de même")
-    rendu("suite", nargs="*", help=argparse.SUPPRESS)
+    rendu("noms", nargs="*", metavar='"Prénom" "Nom"', help="chacun entre guillemets")
     rendu("--notebook", type=Path, help="le fichier à rendre, s'il y en a plusieurs")
     rendu("--output-dir", type=Path, default="rendu", help="par défaut, rendu/")
     rendu("--force", action="store_true", help="met de côté la copie précédente")
@@ -69,7 +67,7 @@ def main() -> None:
     except ModuleNotFoundError as error:
         remedy = FOR_MARKING if ".classroom." in args.module else FOR_OTHERS
         sys.exit(f"Erreur : ce Python n'a pas {error.name}. {remedy}")
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, EOFError):
         sys.exit("Interrompu.")
 
 

@@ -4,11 +4,12 @@ import os
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
-from shutil import copyfile, copytree, ignore_patterns
 
 import nbformat
 
 from hax606x.exercises.edition import as_exercises, is_worked
+from hax606x.exercises.proof import stale_checks
+from hax606x.exercises.sheet import read_sheet, require_sound
 from hax606x.notebooks.console import say
 from hax606x.notebooks.files import EXAM, LAB, read, whole
 
@@ -22,16 +23,15 @@ IGNORE_ALL = """\
 """
 
 
-def contents(exercises: bool) -> dict[str, Path | str]:
-    """D'où vient chaque fichier à écrire : un chemin, ou son texte."""
-    files: dict[str, Path | str] = {name: ORIGIN / name for name in (EXAM, LAB, *DATA)}
-    if exercises:
-        return files | {"requirements.txt": PACKAGE / "exercises/requirements.txt"}
-    files |= {name: ORIGIN / name for name in ("helpers.py", "requirements.txt")}
-    files["data/perso/.gitignore"] = IGNORE_ALL
-    if IN_CLONE:  # le TP importe le paquet, qui n'est peut-être pas installé
-        files["hax606x"] = PACKAGE
-    return files
+def original(name: str) -> Path:
+    """Un fichier du projet, qu'un étudiant a pu renommer."""
+    if not (ORIGIN / name).exists():
+        raise ValueError(
+            f"{ORIGIN / name} est introuvable. Si vous l'avez renommé, gardez votre "
+            f"fichier, et reprenez le nôtre dans le clone : git restore {name}"
+            + ("" if IN_CLONE else ", puis réinstallez le projet")
+        )
+    return ORIGIN / name
 
 
 def refuse_worked(path: Path) -> None:
@@ -48,43 +48,36 @@ def refuse_worked(path: Path) -> None:
         )
 
 
-def prepare(source: Path | str, exercises: bool) -> Path | str:
-    """Ce qu'il faut copier ou écrire, une fois sûr que la source est là."""
-    if isinstance(source, str):
-        return source
-    if not source.exists():
-        raise ValueError(
-            f"{source} est introuvable. Si vous l'avez renommé ou déplacé, remettez-en "
-            "une copie sous ce nom, puis relancez la commande"
-        )
-    if source.suffix != ".ipynb":
-        return source
-    worked = read(source)
-    return nbformat.writes(as_exercises(worked) if exercises else worked) + "\n"
+def editions(names: list[str]) -> dict[str, bytes]:
+    """L'édition à compléter de ces notebooks, si rien n'y cloche."""
+    worked = {name: read(original(name)) for name in names}
+    sheets = [read_sheet(notebook) for notebook in worked.values()]
+    for notebook, sheet in zip(worked.values(), sheets):
+        sheet.problems += stale_checks(notebook, sheet, ORIGIN)
+    require_sound(*sheets)
+    return {
+        n: (nbformat.writes(as_exercises(worked[n])) + "\n").encode() for n in names
+    }
 
 
 def lay_out(folder: Path, exercises: bool) -> Iterator[str]:
     """Écrit les fichiers qui manquent, en disant ce qu'il advient de chacun."""
+    names = [EXAM, LAB, *DATA, "requirements.txt"]
     if exercises:
         refuse_worked(folder / EXAM)
         refuse_worked(folder / LAB)
-    sources = contents(exercises)
-    missing = [name for name in sources if not os.path.lexists(folder / name)]
-    prepared = {name: prepare(sources[name], exercises) for name in missing}
-    for name in sources:
-        target = folder / name
-        if name not in prepared:
-            yield f"déjà là, conservé : {target}"
-            continue
-        content = prepared[name]
-        with whole(target) as draft:
-            if isinstance(content, str):
-                draft.write_text(content, encoding="utf-8")
-            elif content.is_dir():
-                copytree(content, draft, ignore=ignore_patterns("__pycache__"))
-            else:
-                copyfile(content, draft)
-        yield f"créé : {target}"
+        made = editions([n for n in (EXAM, LAB) if not os.path.lexists(folder / n)])
+        made["requirements.txt"] = (PACKAGE / "exercises/requirements.txt").read_bytes()
+    else:
+        made = {"data/perso/.gitignore": IGNORE_ALL.encode()}
+        names += ["helpers.py", *made]
+    missing = [name for name in names if not os.path.lexists(folder / name)]
+    contents = {name: made.get(name) or original(name).read_bytes() for name in missing}
+    for name in names:
+        if name in contents:
+            with whole(folder / name) as draft:
+                draft.write_bytes(contents[name])
+        yield f"{'créé' if name in contents else 'déjà là, conservé'} : {folder / name}"
 
 
 def main(args: Namespace) -> None:

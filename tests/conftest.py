@@ -1,3 +1,4 @@
+import shutil
 from functools import cache
 from pathlib import Path
 
@@ -24,6 +25,14 @@ def project(tmp_path):
     folder = tmp_path / "project"
     list(lay_out(folder, exercises=False))
     return folder
+
+
+@pytest.fixture
+def clone(project):
+    """The same with the package, which `python -m hax606x` then takes from there."""
+    ignored = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(ROOT / "hax606x", project / "hax606x", ignore=ignored)
+    return project
 
 
 @cache

@@ -1,4 +1,4 @@
-"""docs/layout.md, against the package."""
+"""The imports that docs/notebooks.md allows."""
 
 import re
 
@@ -26,11 +26,3 @@ def test_imports_run_one_way(folder):
 def test_helpers_takes_the_guards_alone():
     code = (ROOT / "helpers.py").read_text("utf-8")
     assert set(re.findall(r"(?m)^from hax606x(?:\.| import )(\w+)", code)) == {"guards"}
-
-
-def test_each_module_has_a_name_of_its_own_and_is_on_the_map():
-    modules = list(PACKAGE.rglob("[a-z]*.py"))
-    assert len({module.name for module in modules}) == len(modules)
-    words = re.findall(r"\w+", (ROOT / "docs/layout.md").read_text("utf-8"))
-    listed = [m for m in modules if m.parent.name not in ("grades", "checks")]
-    assert [module.stem for module in listed if module.stem not in words] == []

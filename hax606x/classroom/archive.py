@@ -1,7 +1,9 @@
 """L'archive « Télécharger tous les travaux remis » de Moodle."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
+from html import unescape
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
@@ -14,6 +16,7 @@ ENTRY = re.compile(
     r"_assignsubmission_[a-z]+(?:_?/|_)(?P<file>.+)"
 )
 DEFAULT_GROUP = "0"  # Moodle ne le numérote pas
+ANONYMOUS = "Participant"
 
 
 @dataclass
@@ -83,6 +86,12 @@ def deposits(archive: ZipFile) -> tuple[list[Deposit], list[str]]:
             "de « Télécharger tous les travaux remis »"
         )
     return list(found.values()), strays
+
+
+def folder_name(name: str) -> str:
+    """Ce qui reste d'un nom dans celui d'un dossier de Moodle."""
+    spaced = unicodedata.normalize("NFC", unescape(name)).replace("_", " ")
+    return " ".join(re.sub(r"""[<>"`|':\\/]""", "", spaced).split())
 
 
 def feedback_path(number: str, name: str) -> str:

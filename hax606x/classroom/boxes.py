@@ -1,29 +1,20 @@
 """Le barème, en cellules de nbgrader : un test par fonction, une case par question."""
 
-import tomllib
 from functools import cache
-from math import isclose
-from pathlib import Path
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from hax606x.classroom.course import ASSIGNMENTS
-from hax606x.exercises.check_code import check_call
-from hax606x.exercises.edition import in_words
-from hax606x.exercises.sheet import Question, Sheet, read_sheet
-from hax606x.init import ORIGIN
+from hax606x.exercises.sheet import Question, Sheet, in_words, read_sheet, require_sound
+from hax606x.init import original
 from hax606x.notebooks.files import read
-
-GUIDES = Path(__file__).with_name("guides")
-FULL_MARK = 20
-FILE_NAME = "nom-du-fichier"  # sa case n'apporte rien : ce qui y manque est retiré
 
 
 @cache
 def sheet(assignment: str) -> Sheet:
     """Le sujet d'un devoir."""
-    return read_sheet(read(ORIGIN / ASSIGNMENTS[assignment]))
+    return read_sheet(read(original(ASSIGNMENTS[assignment])))
 
 
 def as_box(
@@ -45,17 +36,19 @@ def as_box(
     return cell
 
 
-def guide_box(question: Question, guide: dict) -> NotebookNode:
+def guide_box(question: Question) -> NotebookNode:
     """La case d'une question, sous son guide."""
+    guide = question.guide + question.bonus
     lines = [f"**{question.heading}**", ""]
-    lines += [f"- **{in_words(points)}** : {text}" for points, text in guide["earns"]]
-    lines.append(f"- *Attention* : {guide['mistake']}")
+    lines += [f"- **{in_words(points)}** : {text}" for points, text in guide]
+    if question.mistake:
+        lines.append(f"- *Attention* : {question.mistake}")
     return as_box(
         new_markdown_cell("\n".join(lines)),
         question.id,
-        question.points + question.bonus,
+        sum(points for points, _ in guide),
         question=question.heading,
-        bonus=question.bonus,
+        bonus=sum(points for points, _ in question.bonus),
     )
 
 
@@ -63,43 +56,25 @@ def check_boxes(question: Question) -> list[NotebookNode]:
     """Les tests d'une question. Ils survivent à `%reset`, et ne créent aucun nom."""
     return [
         as_box(
-            new_code_cell(f'__import__("checks").{check_call(function.name)}'),
-            function.name,
-            function.points,
+            new_code_cell(f'__import__("marking").verdict("{f.name}", globals())'),
+            f.name,
+            f.points,
             question=question.heading,
-            bonus=function.points if function.is_bonus else 0,
+            bonus=f.points if f.is_bonus else 0,
+            purpose=f.purpose,
         )
-        for function in question.functions
+        for f in question.to_write
     ]
 
 
 def marking_cells(assignment: str) -> list[NotebookNode]:
-    """Toutes les cases d'un devoir, dans l'ordre, si leurs points sont cohérents."""
-    path = GUIDES / f"{assignment}.toml"
-    guides = tomllib.loads(path.read_text(encoding="utf-8"))
-    worth = {name: sum(line[0] for line in g["earns"]) for name, g in guides.items()}
-    questions = sheet(assignment).questions + [
-        Question(name, guide["heading"], worth[name])
-        for name, guide in guides.items()
-        if "heading" in guide
-    ]
+    """Toutes les cases d'un devoir, dans l'ordre."""
+    require_sound(sheet(assignment))
     cells = []
-    for question in questions:
-        by_hand = question.points + question.bonus
-        if not isclose(by_hand, worth.get(question.id, 0)):
-            raise ValueError(
-                f"« {question.heading} » se note à la main sur {in_words(by_hand)} : "
-                f"répartissez-en autant sous [{question.id}], dans {path}"
-            )
+    for question in sheet(assignment).questions:
         cells += check_boxes(question)
-        if by_hand:
-            cells.append(guide_box(question, guides[question.id]))
-    total = sum(q.total for q in questions if q.id != FILE_NAME)
-    if not isclose(total, FULL_MARK):
-        raise ValueError(
-            f"hors bonus, le barème fait {in_words(total)} et non {FULL_MARK} : "
-            f"reprenez ceux de hax606x/exercises/ et de {path}"
-        )
+        if question.guide or question.bonus:
+            cells.append(guide_box(question))
     return cells
 
 

@@ -9,25 +9,27 @@ from hax606x.classroom import grader
 from hax606x.classroom.archive import deposits, open_archive
 from hax606x.classroom.boxes import marking_cells, sheet
 from hax606x.classroom.course import Copy, Course
-from hax606x.classroom.intake import receive, require_archive, require_folder, sheet_of
-from hax606x.classroom.preprocessors import SKIPPED
+from hax606x.classroom.intake import (
+    receive,
+    require_archive,
+    require_class,
+    require_folder,
+    sheet_of,
+)
 from hax606x.classroom.reading import student_cells
 from hax606x.classroom.rebuild import rebuild
 from hax606x.classroom.running import run_all
 from hax606x.exercises.check_code import checks_module
+from hax606x.notebooks.console import quoted
 from hax606x.notebooks.files import read, write
 
 REMEDIES = {
-    SKIPPED: "Notez la copie sans cette cellule, ou placez-en une réparée dans {fix}.",
     "CellTimeoutError": "Si le calcul n'est que long, augmentez le délai dans "
     "{config}, supprimez {run} et relancez.",
-    "ModuleNotFoundError": "Installez ce module ({python} -m pip install …), supprimez "
-    "{run} et relancez ; ou placez une copie qui s'en passe dans {fix}.",
-    "FileNotFoundError": "Si seul le chemin est en cause, placez dans {fix} une copie "
-    "qui lit ses données dans data/, et relancez.",
-    "StdinNotImplementedError": "Placez dans {fix} une copie où une valeur remplace "
-    "input(), et relancez.",
+    "ModuleNotFoundError": "Vous pouvez installer ce module (python -m pip install …), "
+    "supprimer {run} et relancer.",
 }
+REPAIR = "Notez-la telle quelle, ou placez une copie réparée dans {fix} et relancez."
 
 
 def submit(copy: Copy, boxes: list[NotebookNode]) -> None:
@@ -45,20 +47,13 @@ def notices(copy: Copy) -> list[str]:
     """Ce que le correcteur doit savoir d'une copie exécutée."""
     facts = read(copy.course.notebook("autograded", copy.id)).metadata.hax606x
     lines = []
-    if not facts.from_handout:
-        lines.append(
-            "la copie ne part pas du notebook distribué. Notez à la main ses "
-            "fonctions qui n'ont pas de ✓."
-        )
-    for name, remedy in REMEDIES.items():
-        failures = [failure for failure in facts.failures if f"{name}: " in failure]
-        advice = remedy.format(
+    for cause, failure in facts.get("new_failures", {}).items():
+        remedy = REMEDIES.get(cause, REPAIR).format(
             fix=copy.folder / "remplacement",
             config=copy.course.root / "nbgrader_config.py",
             run=copy.course.root / "autograded" / copy.id,
-            python=sys.executable,
         )
-        lines += [f"{failure.rstrip(': ')}. {advice}" for failure in failures[:1]]
+        lines.append(f"erreur absente du fichier déposé, en {failure}. {remedy}")
     return lines
 
 
@@ -70,6 +65,7 @@ def main(args: Namespace) -> None:
         received, strays = deposits(archive)
         require_folder(course)
         require_archive(course, received)
+        require_class(course, received)
         grader.set_up(course, boxes, checks_module(sheet(course.assignment)))
         remarks = receive(course, received)
     remarks += [f"{name} : ce fichier n'est le dépôt de personne." for name in strays]
@@ -97,6 +93,6 @@ def main(args: Namespace) -> None:
     if remarks:
         print("À voir :", *remarks, sep="\n  ")
     print(f"Copies prêtes à noter : {len(copies) - len(failures)} sur {len(copies)}.")
-    print(f"Pour ouvrir Formgrader : {course.command('formgrader')}")
+    print(f"Pour ouvrir Formgrader : hax606x formgrader {quoted(course.root)}")
     if failures:
         sys.exit(1)

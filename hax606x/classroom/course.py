@@ -1,8 +1,6 @@
 """Le dossier de correction : celui de nbgrader, et les dépôts tels que reçus."""
 
 import json
-import shlex
-import sys
 from dataclasses import asdict, dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -50,10 +48,6 @@ class Course:
         """Une copie dans `submitted`, ou dans `autograded`."""
         return self.root / stage / number / self.assignment / f"{NOTEBOOK}.ipynb"
 
-    def command(self, name: str) -> str:
-        """La ligne à taper pour lancer une commande sur ce dossier."""
-        return shlex.join([sys.executable, "-m", "hax606x", name, str(self.root)])
-
     def copies(self) -> list["Copy"]:
         """Toutes les copies reçues, par nom."""
         records = self.root.glob("depots/*/fiche.json")
@@ -75,6 +69,7 @@ class Copy:
     # Écrits une fois l'exécution finie, pour qu'une interruption ne trompe personne :
     last_work: str = ""
     last_run: str = ""
+    last_boxes: dict[str, str] = field(default_factory=dict)  # le travail sous chacune
 
     def __str__(self) -> str:
         return f"{self.name} (n° {self.id})"
@@ -85,6 +80,11 @@ class Copy:
         return self.course.root / "depots" / self.id / str(len(self.versions))
 
     @property
+    def record(self) -> Path:
+        """Le fichier de la fiche."""
+        return self.folder.with_name("fiche.json")
+
+    @property
     def place(self) -> tuple[str, str, str]:
         """Ce qui désigne la copie dans la base de nbgrader."""
         return NOTEBOOK, self.course.assignment, self.id
@@ -93,8 +93,8 @@ class Copy:
         """Écrit la fiche."""
         record = asdict(self)
         del record["course"]
-        with whole(self.folder.with_name("fiche.json")) as draft:
-            draft.write_text(json.dumps(record, indent=1))
+        with whole(self.record) as draft:
+            draft.write_text(json.dumps(record, indent=1, ensure_ascii=False), "utf-8")
 
     def is_newer_than(self, deposit: Deposit) -> bool:
         """Vrai si ce dépôt a déjà été remplacé : il vient d'une ancienne archive."""

@@ -1,32 +1,30 @@
 """La page rendue à l'étudiant : ses points, puis sa copie commentée."""
 
+from base64 import b64decode, b64encode
+from contextlib import suppress
 from functools import cache
+from io import BytesIO
 from itertools import groupby
 
 from nbconvert import HTMLExporter
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
+from PIL import Image
 
-from hax606x.classroom.boxes import FILE_NAME, FULL_MARK
 from hax606x.classroom.course import Copy
+from hax606x.classroom.display import HARMLESS, as_text
 from hax606x.classroom.marks import Marks
-from hax606x.classroom.rebuild import as_text
+from hax606x.exercises.sheet import FILE_NAME, FULL_MARK
 from hax606x.notebooks.files import read, tags
+from hax606x.notebooks.html import TEMPLATE
 from hax606x.notebooks.portable import local_paths, mask
-
-TEMPLATE = """{% extends "lab/index.html.j2" %}
-{% block html_head_css %}{{ super() }}
-<style>
-.jp-RenderedMarkdown.celltag_points { background: #e8f1fa; padding: 0.7em 1em }
-.jp-RenderedMarkdown table { margin-left: 0 }
-</style>
-{% endblock html_head_css %}"""
 
 
 @cache
 def exporter() -> HTMLExporter:
     """Un seul pour toute la classe : son gabarit est long à compiler."""
     return HTMLExporter(
+        config=HARMLESS,
         raw_template=TEMPLATE,
         language_code="fr",
         exclude_input_prompt=True,
@@ -68,13 +66,27 @@ def marked(box: NotebookNode, marks: Marks) -> list[NotebookNode]:
     """Une case, avec ses points et son commentaire."""
     score = f"**{out_of([box], marks)}**"
     if box.cell_type == "code":
-        kept, text = [box], f"`{box.id}` : {score}"
+        box.source = box.source.partition("\n")[0]  # la suite s'adresse au correcteur
+        kept, text = [box], f"Code : {score}"
     else:
         kept, text = [], box.source.replace("\n", f" : {score}\n", 1)
     if box.id in marks.comments:
         lines = as_text(marks.comments[box.id].strip()).splitlines()
         text += f"\n\n**Commentaire du correcteur**\n\n> {'<br>'.join(lines)}"
     return [*kept, new_markdown_cell(text, metadata={"tags": ["points"]})]
+
+
+def lighten(cell: NotebookNode) -> None:
+    """Réduit les figures à 256 couleurs, ce qui divise leur poids par trois."""
+    for output in cell.get("outputs", []):
+        with suppress(KeyError, OSError, ValueError):  # pas d'image, ou illisible
+            picture = Image.open(BytesIO(b64decode(output["data"]["image/png"])))
+            white = Image.new("RGBA", picture.size, "white")
+            flat = Image.alpha_composite(white, picture.convert("RGBA")).convert("RGB")
+            flat.quantize(method=Image.Quantize.FASTOCTREE).save(
+                png := BytesIO(), "png"
+            )
+            output.data["image/png"] = b64encode(png.getvalue()).decode()
 
 
 def page(copy: Copy, boxes: list[NotebookNode], marks: Marks) -> str:
@@ -84,9 +96,10 @@ def page(copy: Copy, boxes: list[NotebookNode], marks: Marks) -> str:
     cells = [new_markdown_cell(summary(copy, boxes, marks))]
     for cell in notebook.cells:
         mask(cell.get("outputs"), local)
+        lighten(cell)
         if "nbgrader" in cell.metadata:
             cells += marked(cell, marks)
-        elif "for-marker" not in tags(cell):
+        elif "for-marker" not in tags(cell):  # une remarque de la version 4
             cells.append(cell)
     notebook.cells = cells
     resources = {"metadata": {"name": "Copie corrigée"}}

@@ -6,64 +6,45 @@ from pathlib import Path
 
 from jupyter_server.serverapp import ServerApp
 from nbgrader.server_extensions.formgrader.handlers import static_path
-from tornado.web import RequestHandler
+from tornado.web import RedirectHandler, RequestHandler
 from traitlets.config import Config
 
 from hax606x.classroom.course import NOTEBOOK, Course
+from hax606x.classroom.display import HARMLESS
 
-# Formgrader cache les noms, et se tait quand un enregistrement échoue. Ses champs
-# numériques changent sous la molette ou la touche ↓, et lisent 25 dans « 0,25 » : on en
-# fait des champs de texte, qui refusent ce qui n'est pas un nombre du barème.
-ADJUSTMENTS = r"""
-$(() => {
-  $("head").append("<style>.name-shown{display:inline}.name-hidden{display:none}</style>");
-  $("#toggle_names").text("Hide All Names");
-  $("input.score, input.extra-credit").attr("type", "text");
-});
-$(document).ajaxError((event, response, request) => {
-  if (request.type === "PUT") {
-    alert("Votre dernière saisie N'EST PAS enregistrée. Relancez " +
-      "« hax606x formgrader », puis rechargez cette page.");
-  }
-});
-if (window.GradeUI) {
-  const save = GradeUI.prototype.save;
-  GradeUI.prototype.save = function () {
-    const fields = [this.$score, this.$extra_credit];
-    fields.forEach((field) => field.val(field.val().trim().replace(",", ".")));
-    const areNumbers = fields.every((field) => /^(\d*\.?\d+)?$/.test(field.val()));
-    const maximum = this.model.get("max_score");
-    if (areNumbers && this.$score.val() <= maximum) return save.call(this);
-    this.render();
-    alert(`Saisie ignorée : tapez un nombre de 0 à ${maximum}, comme 0,25.`);
-  };
-}
-"""
+# Ces pages affichent un total qui n'est pas la note, ou défont ce qu'a fait `corriger`.
+OTHER_PAGES = r"formgrader(?:/manage_.*|/gradebook(?:/[^/]+)?)?/?"
 
 
 class Script(RequestHandler):
     """Le script que chargent toutes les pages de Formgrader, suivi du nôtre."""
 
     def get(self) -> None:
-        self.set_header("Content-Type", "text/javascript")
-        original = Path(static_path, "js/utils.js").read_text(encoding="utf-8")
-        self.write(f"{original};{ADJUSTMENTS}")
+        self.set_header("Content-Type", "text/javascript; charset=utf-8")
+        scripts = Path(static_path, "js/utils.js"), Path(__file__).with_suffix(".js")
+        self.write(b";\n".join(path.read_bytes() for path in scripts))
 
 
 def _load_jupyter_server_extension(server: ServerApp) -> None:
-    """Chargée par ordre alphabétique, donc avant nbgrader, sa route l'emporte."""
-    route = f"{server.base_url}formgrader/static/js/utils.js"
-    server.web_app.add_handlers(".*$", [(route, Script)])
+    """Chargée par ordre alphabétique, donc avant nbgrader, ses routes l'emportent."""
+    to_list = {"url": server.default_url, "permanent": False}
+    routes = [
+        (f"{server.base_url}formgrader/static/js/utils.js", Script),
+        (server.base_url + OTHER_PAGES, RedirectHandler, to_list),
+    ]
+    server.web_app.add_handlers(".*$", routes)
 
 
 def main(args: Namespace) -> None:
     """Sert Formgrader jusqu'à Ctrl+C."""
     course = Course.find(args.dossier)
     os.chdir(course.root)
+    config = Config(HARMLESS)
+    # Sinon, le cookie que pose Formgrader ne vaut que pour sa première page.
+    config.IdentityProvider.cookie_options = {"path": "/"}
     ServerApp.launch_instance(
         argv=[],
-        # Sinon, le cookie que pose Formgrader ne vaut que pour sa première page.
-        config=Config(IdentityProvider={"cookie_options": {"path": "/"}}),
+        config=config,
         root_dir=os.getcwd(),
         default_url=f"/formgrader/gradebook/{course.assignment}/{NOTEBOOK}",
         jpserver_extensions={__name__: True},

@@ -3,7 +3,6 @@
 import logging
 import os
 import shutil
-from collections.abc import Iterable
 from pathlib import Path
 from sysconfig import get_path
 
@@ -16,7 +15,8 @@ from traitlets.config.loader import PyFileConfigLoader
 
 from hax606x.classroom.boxes import maxima
 from hax606x.classroom.course import NOTEBOOK, Copy, Course, files_below, fingerprint
-from hax606x.init import DATA, ORIGIN
+from hax606x.classroom.marks import send_back
+from hax606x.init import DATA, original
 from hax606x.notebooks.execution import CELL_TIMEOUT
 from hax606x.notebooks.files import scratch_folder, whole, write
 from hax606x.notebooks.portable import KERNEL
@@ -60,13 +60,6 @@ def convert(converter: type, course: Course, student: str = "*") -> None:
     converter(CourseDirectory(config=config), config=config, force=True).start()
 
 
-def send_back(grades: Iterable[Grade]) -> None:
-    """Demande au correcteur de confirmer ces points, qui restent affichés."""
-    for grade in grades:
-        if grade.manual_score is not None:
-            grade.needs_manual_grade = True
-
-
 def set_up(course: Course, boxes: list[NotebookNode], checks: str) -> None:
     """Crée le dossier de nbgrader, ou le met à jour si le barème a changé."""
     (course.root / "depots").mkdir(parents=True, exist_ok=True)
@@ -91,10 +84,11 @@ def set_up(course: Course, boxes: list[NotebookNode], checks: str) -> None:
 
     before = fingerprint(files_below(course.source))
     (course.source / "checks.py").write_text(checks, encoding="utf-8")
+    shutil.copyfile(Path(__file__).with_name("kernel.py"), course.source / "marking.py")
     if course.assignment == "tp":
         (course.source / "data").mkdir(exist_ok=True)
         for name in DATA:
-            shutil.copyfile(ORIGIN / name, course.source / name)
+            shutil.copyfile(original(name), course.source / name)
     source = new_notebook(cells=boxes, metadata={"kernelspec": KERNEL})
     write(source, course.source / f"{NOTEBOOK}.ipynb")
     if grades and before != fingerprint(files_below(course.source)):
@@ -115,14 +109,16 @@ def autograde(course: Course, student: str, log: Path) -> None:
         convert(Autograde, course, student)
 
 
-def enrol(copy: Copy, is_changed: bool) -> None:
-    """Nomme l'étudiant dans Formgrader, et fait confirmer une copie qui a changé."""
+def enrol(copy: Copy, changed: set[str]) -> list[str]:
+    """Nomme l'étudiant, rouvre les cases `changed`, et donne celles à confirmer."""
     with Gradebook(database(copy.course)) as gradebook:
         # Moodle ne dit pas où finit le prénom, et Formgrader n'échappe pas « < ».
         name = copy.name.replace("<", "‹")
         gradebook.update_or_create_student(
             copy.id, last_name=name, first_name=f"n° {copy.id}"
         )
-        if is_changed:
-            send_back(gradebook.find_submission_notebook(*copy.place).grades)
+        grades = gradebook.find_submission_notebook(*copy.place).grades
+        send_back(grade for grade in grades if grade.name in changed)
         gradebook.db.commit()
+        typed = [grade for grade in grades if grade.manual_score is not None]
+        return [grade.name for grade in typed if grade.needs_manual_grade]

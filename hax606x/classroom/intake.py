@@ -3,9 +3,10 @@
 import re
 from contextlib import suppress
 
-from hax606x.classroom.archive import Deposit
+from hax606x.classroom.archive import ANONYMOUS, DEFAULT_GROUP, Deposit
 from hax606x.classroom.boxes import sheet
 from hax606x.classroom.course import ASSIGNMENTS, Copy, Course
+from hax606x.notebooks.signature import letters
 
 
 def sheet_of(contents: list[bytes]) -> str | None:
@@ -35,7 +36,7 @@ def require_folder(course: Course) -> None:
 
 
 def require_archive(course: Course, received: list[Deposit]) -> None:
-    """Refuse l'archive d'un autre devoir, avant d'avoir rien écrit."""
+    """Refuse l'archive de l'autre sujet."""
     found = []
     for deposit in received:
         with suppress(ValueError):
@@ -46,12 +47,29 @@ def require_archive(course: Course, received: list[Deposit]) -> None:
             f"ces copies sont celles de l'autre sujet : {advice}, et donnez-leur un "
             "dossier à elles"
         )
-    known = {copy.id: copy.name for copy in course.copies()}
-    same_names = any(deposit.name in known.values() for deposit in received)
-    if same_names and not any(deposit.id in known for deposit in received):
+
+
+def require_class(course: Course, received: list[Deposit]) -> None:
+    """Refuse une archive qui donnerait à quelqu'un les points d'un autre."""
+    known = {copy.id: copy for copy in course.copies() if copy.id != DEFAULT_GROUP}
+    pairs = [(known[new.id], new.name) for new in received if new.id in known]
+    if known and not pairs:
         raise ValueError(
-            f"ces étudiants ont d'autres numéros dans {course.root} : pour un autre "
-            "devoir de Moodle, prenez un autre dossier, et sinon l'archive complète"
+            f"aucun de ces numéros n'est déjà dans {course.root}. Pour un autre devoir "
+            "de Moodle, prenez un autre dossier, et sinon l'archive de tous les dépôts"
+        )
+    renamed = [
+        f"\n  {copy} s'y appelle « {name} » ; sa fiche est {copy.record}"
+        for copy, name in pairs
+        if letters(name) != letters(copy.name)
+        and not (name.endswith(ANONYMOUS) or copy.name.endswith(ANONYMOUS))
+    ]
+    if renamed:
+        raise ValueError(
+            "cette archive donne des numéros connus à d'autres noms, et rien n'a été "
+            "écrit. Pour une autre classe, prenez un autre dossier. Si c'est bien la "
+            'même personne, écrivez son nouveau nom après "name", dans sa fiche.'
+            + "".join(renamed)
         )
 
 

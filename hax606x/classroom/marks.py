@@ -1,11 +1,12 @@
 """La note d'une copie, à partir des cases de nbgrader."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from nbgrader.api import Gradebook
+from nbgrader.api import Grade, Gradebook
 
-from hax606x.classroom.boxes import FILE_NAME, FULL_MARK
 from hax606x.classroom.course import Copy
+from hax606x.exercises.sheet import FILE_NAME, FULL_MARK
 
 
 @dataclass
@@ -27,6 +28,13 @@ class Marks:
         return max(0, min(self.earned, FULL_MARK) - self.penalty)
 
 
+def send_back(grades: Iterable[Grade]) -> None:
+    """Demande au correcteur de confirmer ces points, qui restent affichés."""
+    for grade in grades:
+        if grade.manual_score is not None:
+            grade.needs_manual_grade = True
+
+
 def marks_of(copy: Copy, gradebook: Gradebook) -> Marks:
     """Lève ValueError, avec la raison, si la copie n'a pas encore de note."""
     if not copy.is_run():
@@ -36,9 +44,11 @@ def marks_of(copy: Copy, gradebook: Gradebook) -> Marks:
     if waiting := [name for name in grades if grades[name].needs_manual_grade]:
         shown = ", ".join(waiting[:5]) + ", …" * (len(waiting) > 5)
         raise ValueError(f"il reste des cases à noter ou à confirmer ({shown})")
+    if above := [name for name, g in grades.items() if g.score > g.max_score + 1e-9]:
+        raise ValueError(f"des cases dépassent leur maximum ({', '.join(above)})")
     box = grades.get(FILE_NAME)
     return Marks(
         points={name: grade.score for name, grade in grades.items()},
         comments={c.name: c.comment for c in submission.comments if c.comment},
-        penalty=max(0, box.max_score - box.score) if box else 0,
+        penalty=box.max_score - box.score if box else 0,
     )

@@ -1,40 +1,34 @@
 """Deux étapes de `nbgrader autograde`, que déclare le nbgrader_config.py du dossier."""
 
-import re
-
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_output
 from nbgrader import preprocessors
 from nbgrader.api import Gradebook
 
-from hax606x.classroom.boxes import FILE_NAME
-from hax606x.classroom.rebuild import as_text, defining
-from hax606x.notebooks.execution import errors, join_streams, stop_on_exit
-from hax606x.notebooks.files import question_at
+from hax606x.classroom.display import as_text
+from hax606x.classroom.marks import send_back
+from hax606x.classroom.outputs import CUT, complete, failure, n_pictures, shortened
+from hax606x.exercises.sheet import FILE_NAME
+from hax606x.notebooks.execution import join_streams, stop_on_exit
+from hax606x.notebooks.files import digest, question_at
 
-MAX_OUTPUTS = 300  # par cellule
-MAX_CHARACTERS = 10_000  # par texte affiché
-SKIPPED = "CelluleSautée"
-# Un refus dont la cause peut être hors de la fonction.
-ELSEWHERE = re.compile("NameError|ImportError|ModuleNotFound|pas définie|elle appelle")
-BLANK = "à compléter"
-DOUBT = (
-    "**`{}` est à noter à la main**, car son test ne permet pas de conclure : tous ses "
-    "points si la copie fait ce calcul juste, sous quelque nom que ce soit, et sinon 0."
-)
+FIRST_OUTPUTS, LAST_OUTPUTS = 250, 50  # ce que l'on garde d'une cellule
+BY_HAND = """
+# À noter à la main : tous les points si la copie fait ce calcul juste, sous quelque nom
+# ou forme que ce soit ; une partie s'il l'est en partie."""
 
 
 class Execute(preprocessors.Execute):
-    """Quand une cellule tue ou bloque le noyau, reprend du début en la sautant."""
+    """Quand une cellule tue, bloque ou sature le noyau, reprend du début sans elle."""
 
     def preprocess(self, nb: NotebookNode, resources: dict) -> tuple:
         while True:
             try:
                 return super().preprocess(nb, resources)
             except (DeadKernelError, CellTimeoutError):
-                cause = "elle arrête ou bloque le noyau"
-                error = {"ename": SKIPPED, "evalue": cause}
+                cause = "elle arrête ou bloque le noyau, ou remplit sa mémoire"
+                error = {"ename": "CelluleSautée", "evalue": cause}
                 shown = [f"Cellule sautée : {cause}."]
                 self.cell.outputs = [new_output("error", traceback=shown, **error)]
                 self.cell.metadata.tags = [self.skip_cells_with_tag]
@@ -43,84 +37,92 @@ class Execute(preprocessors.Execute):
         self.cell = cell
         return super().preprocess_cell(cell, resources, index)
 
+    def handle_comm_msg(self, *_: object, **__: object) -> None:
+        """Ignore les widgets : ce que dessine `interact` reste dans la cellule."""
+
     def on_cell_executed(self, **event: dict) -> None:
         stop_on_exit(**event)
+        if event["execute_reply"]["content"].get("ename") == "MemoryError":
+            raise DeadKernelError
         super().on_cell_executed(**event)
 
-    def output(self, outs: list, msg: dict, *where: object) -> NotebookNode | None:
-        """Borne ce qu'affiche une boucle sans fin, qui remplirait la mémoire."""
-        is_text = msg["msg_type"] == "stream"
-        if is_text and len(outs) > MAX_OUTPUTS:
-            return None
-        added = super().output(outs, msg, *where)
-        if is_text and added:
+    def output(
+        self, outs: list, msg: dict, display_id: str | None, index: int
+    ) -> NotebookNode | None:
+        """Borne ce qu'affiche une boucle sans fin, en gardant le début et la fin."""
+        if len(outs) > FIRST_OUTPUTS + LAST_OUTPUTS:
+            cut = new_output("stream", name="stdout", text=CUT)
+            outs[FIRST_OUTPUTS : FIRST_OUTPUTS + 2] = [cut]
+        keeps_its_place = len(outs) < FIRST_OUTPUTS
+        added = super().output(
+            outs, msg, display_id if keeps_its_place else None, index
+        )
+        if added and "text" in added:
             outs[-2:] = join_streams(outs[-2:])
             outs[-1].text = shortened(outs[-1].text)
         return added
 
 
-def shortened(text: str) -> str:
-    """Un texte trop long perd son milieu, car le résultat s'affiche à la fin."""
-    if len(text) <= MAX_CHARACTERS:
-        return text
-    half = MAX_CHARACTERS // 2
-    return f"{text[:half]}\n[… affichage abrégé …]\n{text[-half:]}"
-
-
-def check_score(check: NotebookNode, copy: NotebookNode) -> float | None:
-    """Les points d'un test, ou None si son échec ne prouve rien contre la fonction."""
-    failures = [output for output in check.outputs if output.output_type == "error"]
-    shown = "".join(o.get("text", "") + o.get("evalue", "") for o in check.outputs)
-    if "✓" in shown and not failures:
+def review_check(check: NotebookNode, is_given: bool) -> float | None:
+    """Les points d'un test réussi. Tout autre est laissé au correcteur."""
+    passed = any(output.get("metadata", {}).get("passed") for output in check.outputs)
+    check.source = f"# {check.id} : {check.metadata.hax606x.purpose}"
+    if passed:
         return check.metadata.nbgrader.points
-    may_be_renamed = BLANK in shown and check.metadata.hax606x.has_other_function
-    is_certain = (
-        copy.metadata.hax606x.from_handout
-        and len(defining(check.id, copy.cells)) == 1
-        and check.id in shown
-        and all(failure.ename == "CheckFailed" for failure in failures)
-        and not ELSEWHERE.search(shown)
-        and not may_be_renamed
-    )
-    return 0 if is_certain else None
+    check.source += BY_HAND
+    if is_given:
+        complete(check, has_failed=True)
+    else:  # l'étudiant n'a jamais vu ce nom, ni ces paramètres
+        check.outputs = []
+    return None
 
 
-def failing_cells(copy: NotebookNode) -> list[str]:
-    """Une ligne par cellule de l'étudiant en erreur."""
-    return [
-        f"{question_at(copy, index)} : {error}"
-        for index, cell in enumerate(copy.cells)
-        if "nbgrader" not in cell.metadata
-        for error in list(errors(cell))[-1:]
-    ]
+def review_cells(nb: NotebookNode) -> str:
+    """Complète les cellules de l'étudiant, et liste celles qui sont en erreur."""
+    lines = []
+    facts = nb.metadata.hax606x
+    facts.new_failures = {}  # de chaque sorte, la première que l'étudiant n'a pas vue
+    for index, cell in enumerate(nb.cells):
+        if cell.cell_type == "code" and "nbgrader" not in cell.metadata:
+            if error := failure(cell):
+                line = f"{question_at(nb, index)} : {error}"
+                lines.append(f"\n- {as_text(line)}")
+                if not any("ename" in output for output in cell.metadata.saved):
+                    facts.new_failures.setdefault(error.partition(":")[0], line)
+            complete(cell, has_failed=bool(error))
+    return f"**Cellules en erreur : {len(lines)}**\n" + "".join(lines)
+
+
+def work_digests(nb: NotebookNode) -> dict[str, str]:
+    """Pour chaque case, une empreinte de ce que l'on y juge, aux chiffres près."""
+    seen = {
+        cell.id: (cell.source, bool(failure(cell)), n_pictures(cell.get("outputs", [])))
+        for cell in nb.cells
+    }
+    boxes = [cell for cell in nb.cells if "nbgrader" in cell.metadata]
+    work = {box.id: [seen[name] for name in box.metadata.hax606x.work] for box in boxes}
+    work[FILE_NAME] = nb.metadata.hax606x.files
+    return {name: digest(repr(cells)) for name, cells in work.items()}
 
 
 class Review(preprocessors.NbGraderPreprocessor):
-    """Laisse au correcteur ce qui est douteux, et lui écrit ce qu'il doit savoir."""
+    """Donne les points sûrs, et écrit au correcteur ce qu'il doit savoir."""
 
     def preprocess(self, nb: NotebookNode, resources: dict) -> tuple:
         del nb.cells[0]  # le préambule
+        facts = nb.metadata.hax606x
         checks = [c for c in nb.cells if c.metadata.get("nbgrader", {}).get("grade")]
-        scores = {check.id: check_score(check, nb) for check in checks}
-        for check in checks:
-            check.source = f"# Test de {check.id}"
-
-        remarks = {name: DOUBT.format(name) for name in scores if scores[name] is None}
-        failures = failing_cells(nb)
-        lines = [f"\n- {as_text(failure)}" for failure in failures]
-        remarks["execution"] = f"**Cellules en erreur : {len(lines)}**\n" + "".join(
-            lines
-        )
-        files = as_text(", ".join(nb.metadata.hax606x.files))
-        remarks[FILE_NAME] = f"**Fichier déposé** : {files}"
+        scores = {check.id: review_check(check, facts.from_handout) for check in checks}
+        remarks = {
+            "execution": review_cells(nb),
+            FILE_NAME: f"**Fichier déposé** : {as_text(', '.join(facts.files))}",
+        }
+        facts.work = work_digests(nb)
         for index, cell in reversed(list(enumerate(nb.cells))):
             if cell.id in remarks:
-                remark = new_markdown_cell(remarks[cell.id])
-                remark.metadata.tags = ["for-marker"] if cell.id in scores else []
-                nb.cells.insert(index, remark)
-        nb.metadata.hax606x.failures = failures
-
-        scores[FILE_NAME] = nb.metadata.hax606x.file_name_score
+                nb.cells.insert(index, new_markdown_cell(remarks[cell.id]))
+            if cell.id == FILE_NAME and facts.is_well_named:
+                scores[FILE_NAME] = cell.metadata.nbgrader.points
         self.save(scores, resources["nbgrader"])
         return nb, resources
 
@@ -131,6 +133,8 @@ class Review(preprocessors.NbGraderPreprocessor):
                 place["notebook"], place["assignment"], place["student"]
             )
             for grade in submission.grades:
+                if bool(grade.auto_score) != bool(scores.get(grade.name)):
+                    send_back([grade])
                 grade.auto_score = scores.get(grade.name)
                 if grade.manual_score is None:
                     grade.needs_manual_grade = grade.auto_score is None

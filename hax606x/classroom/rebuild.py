@@ -1,114 +1,65 @@
 """Refait une copie : les cellules de l'étudiant, et nos cases entre ses questions."""
 
 import re
-import string
 from collections import defaultdict
-from collections.abc import Iterator
 from copy import deepcopy
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from hax606x.classroom.course import Copy
-from hax606x.notebooks.files import EXAM
+from hax606x.classroom.display import as_text
+from hax606x.classroom.labels import number_of, sections
+from hax606x.notebooks.files import EXAM, TASK
 from hax606x.notebooks.portable import KERNEL
-from hax606x.notebooks.problems import TASK
-from hax606x.notebooks.signature import NOBODY, letters
+from hax606x.notebooks.signature import letters
 
-PREAMBLE = """\
-from sys import exit, exit as quit  # ceux d'IPython arrêteraient le noyau
-__import__("sys").modules["helpers"] = None  # ce seraient nos solutions
-__import__("checks")  # avant que la copie change de dossier"""
 RULES = """\
 **Barème.** Une ligne de guide vaut tous ses points ou 0, sauf partage indiqué. Une \
 idée compte en d'autres mots, sans les chiffres du guide, et où qu'elle soit écrite \
-dans la question. Un essai qui ne s'affiche pas ici vaut 0, et ce que le texte en dit \
-aussi, sauf mention. Un résultat affiché, mais faussé par une fonction refusée (✗), \
-garde ses points, de même qu'un commentaire fidèle à ce résultat."""
+dans la question. Un essai compte s'il s'affiche, que ce soit dans notre exécution ou \
+dans la sortie enregistrée. Un résultat faussé par une fonction fausse garde ses \
+points, de même qu'un commentaire fidèle à ce résultat."""
 
 
-def as_text(text: str) -> str:
-    """Un texte que Markdown affiche tel quel."""
-    special = set(string.punctuation) - set(",.-'")
-    return "".join(f"&#{ord(c)};" if c in special else c for c in text)
-
-
-def file_name_score(file_name: str, student: str) -> int | None:
-    """1 si le nom du fichier est celui du sujet, 0 sinon, None si l'on ne sait pas."""
+def is_well_named(file_name: str, student: str) -> bool:
+    """Vrai du nom de fichier que demande le sujet, dans quelque ordre que ce soit."""
     prefix = EXAM.removesuffix("Prenom_Nom.ipynb")
     match = re.fullmatch(rf"(?i){prefix}(.+_.+)\.(ipynb|py)", file_name)
-    if not match or letters(match[1]) == NOBODY:
-        return 0
-    if sorted(letters(match[1])) == sorted(letters(student)):  # dans tout ordre
-        return 1
-    return 0 if re.search(r"\d", match[1]) else None  # « (1) », « -Copy1 »
-
-
-def number_of(heading: str) -> str:
-    """Le numéro qui ouvre un titre (« 6 », « 8a »), s'il en a un."""
-    match = re.match(r"Q?(\d+[a-z]?)\b", heading)
-    return match[1] if match else ""
+    return match is not None and sorted(letters(match[1])) == sorted(letters(student))
 
 
 def defining(name: str, cells: list[NotebookNode]) -> list[int]:
-    """Pour chaque définition de ce nom, le rang de sa cellule."""
-    return [
-        index
-        for index, cell in enumerate(cells)
-        if cell.cell_type == "code"
-        for _ in re.finditer(rf"(?m)^(def +{name}\b|{name} *=)", cell.source)
-    ]
-
-
-def functions(cells: list[NotebookNode]) -> set[str]:
-    """Les noms des fonctions que ces cellules définissent."""
-    code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
-    return set(re.findall(r"(?m)^def +(\w+)", code))
-
-
-def heading_index(cells: list[NotebookNode], heading: str) -> int | None:
-    """Le rang de ce titre, ou à défaut du premier qui porte son numéro."""
-    number = number_of(heading)
-    titles = {
-        index: cell.source.lstrip("# ")
-        for index, cell in enumerate(cells)
-        if cell.cell_type == "markdown" and cell.source.startswith("#")
-    }
-    alike = [i for i in titles if number and number_of(titles[i]) == number]
-    ours = [i for i in alike if titles[i].startswith(heading)]
-    return next(iter(ours or alike), None)
-
-
-def sections(cells: list[NotebookNode], headings: list[str]) -> Iterator[range]:
-    """Les cellules de chaque question. Sans titre, elle se fond dans la précédente."""
-    starts = {}
-    for heading in headings:
-        if (index := heading_index(cells, heading)) is not None:
-            opens_exercise = index and cells[index - 1].source.startswith("## Exercice")
-            starts[heading] = index - 1 if opens_exercise else index
-    start = 0
-    for heading in headings:
-        start = starts.get(heading, start) if number_of(heading) else len(cells)
-        later = [index for index in starts.values() if index > start]
-        yield range(start, min(later, default=len(cells)))
+    """Le rang des cellules qui définissent ce nom."""
+    pattern = re.compile(rf"(?m)^(def +{name}\b|{name} *=)")
+    code = [index for index, cell in enumerate(cells) if cell.cell_type == "code"]
+    return [index for index in code if pattern.search(cells[index].source)]
 
 
 def interleave(
     cells: list[NotebookNode], boxes: list[NotebookNode]
 ) -> list[NotebookNode]:
-    """Remet chaque test sous sa fonction, et chaque case au bas de sa question."""
+    """Remet chaque test sous sa fonction, et chaque case au bas de sa question.
+
+    Chacun retient dans `work` les cellules qu'il sert à juger.
+    """
     headings = [box.metadata.hax606x.question for box in boxes]
-    asked = {box.id for box in boxes}
+    defined = {b.id: defining(b.id, cells) for b in boxes if b.cell_type == "code"}
     below = defaultdict(list)
-    for box, section in zip(boxes, sections(cells, headings)):
-        anywhere = defining(box.id, cells) if box.cell_type == "code" else []
-        inside = [index for index in anywhere if index in section]
-        index = (inside[-1:] or anywhere or [section.stop - 1])[0]
-        tested = [i for i in section if box.id in cells[i].metadata.get("checked", [])]
-        index = next((i for i in tested if i >= index), index)
-        box = deepcopy(box)
-        defined = functions([cells[i] for i in section])
-        box.metadata.hax606x.has_other_function = not defined <= asked
+    for box, section in zip(deepcopy(boxes), sections(cells, headings)):
+        index, work = section.stop - 1, set(section)
+        code = {i for i in section if cells[i].cell_type == "code"}
+        if box.cell_type == "code":
+            own = defined[box.id]
+            index = ([i for i in own if i in section][-1:] or own or [index])[0]
+            for i in range(index, section.stop):  # là où l'étudiant avait ce test
+                if box.id in cells[i].metadata.get("checked", {}):
+                    index, box.metadata.saved = i, cells[i].metadata.checked[box.id]
+                    break
+            work = code.difference(*defined.values()).union(own)
+        elif not number_of(box.metadata.hax606x.question):
+            work = code
+        box.metadata.hax606x.work = [cells[i].id for i in sorted(work)]
         below[index].append(box)
     return [new for index, cell in enumerate(cells) for new in (cell, *below[index])]
 
@@ -117,15 +68,18 @@ def rebuild(
     copy: Copy, cells: list[NotebookNode], boxes: list[NotebookNode]
 ) -> NotebookNode:
     """La copie que nbgrader exécute."""
-    scores = [file_name_score(name, copy.name) for name in copy.file_names]
-    known = [score for score in scores if score is not None]
+    text = "\n".join(cell.source for cell in cells)
+    preamble = '__import__("marking").set_up()'
+    if copy.file().suffix.lower() == ".py":
+        calls_show = bool(re.search(r"(?m)^[^#\n]*\b(plt\.|pyplot\.|^)show\(", text))
+        preamble += f'\n__import__("marking").as_script{copy.file().name, calls_show}'
     facts = {
         "files": copy.file_names,
-        "file_name_score": max(known) if 1 in scores or known == scores else None,
-        "from_handout": any(TASK in cell.source for cell in cells),
+        "is_well_named": any(is_well_named(n, copy.name) for n in copy.file_names),
+        "from_handout": TASK in text,
     }
     title = new_markdown_cell(f"# {as_text(str(copy))}\n\n{RULES}")
     return new_notebook(
-        cells=[new_code_cell(PREAMBLE), title, *interleave(cells, boxes)],
+        cells=[new_code_cell(preamble), title, *interleave(cells, boxes)],
         metadata={"kernelspec": KERNEL, "hax606x": facts},
     )

@@ -4,10 +4,23 @@ import multiprocessing
 import os
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
+from contextlib import suppress
+from math import ceil
+from pathlib import Path
 
 from hax606x.classroom import grader
 from hax606x.classroom.course import Copy
 from hax606x.notebooks.console import say
+from hax606x.notebooks.files import read
+
+
+def cores() -> int:
+    """Les cœurs que ce processus a le droit d'occuper, dans un conteneur aussi."""
+    count = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    with suppress(OSError, ValueError):  # pas de quota
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        return min(count or 1, ceil(quota / period))
+    return count or 1
 
 
 def run(copy: Copy) -> None:
@@ -24,17 +37,20 @@ def run(copy: Copy) -> None:
 
 def record(copy: Copy, work: str, inputs: str) -> str:
     """Note qu'une copie est exécutée, et dit ce qu'il en est."""
-    is_changed = copy.last_work not in ("", work)
-    grader.enrol(copy, is_changed)
-    copy.last_work, copy.last_run = work, inputs
+    boxes = read(copy.course.notebook("autograded", copy.id)).metadata.hax606x.work
+    # Une fiche de la version 4 ne connaît que l'empreinte du fichier entier.
+    before = copy.last_boxes or (boxes if copy.last_work == work else {})
+    changed = {name for name in boxes if boxes[name] != before.get(name)}
+    to_confirm = grader.enrol(copy, changed)
+    copy.last_work, copy.last_run, copy.last_boxes = work, inputs, boxes
     copy.save()
-    return "elle a changé, ses points sont à confirmer" if is_changed else "prête"
+    return f"à confirmer : {', '.join(to_confirm)}" if to_confirm else "exécutée"
 
 
 def run_all(copies: list[Copy]) -> dict[str, Exception]:
     """Exécute ces copies sur tous les cœurs, et donne la cause de chaque échec."""
     failures: dict[str, Exception] = {}
-    pool = ThreadPoolExecutor(os.cpu_count())
+    pool = ThreadPoolExecutor(cores())
     try:
         # Les empreintes d'abord : un fichier peut changer pendant l'exécution.
         prints = {copy.id: (copy.work(), copy.inputs()) for copy in copies}

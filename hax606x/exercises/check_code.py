@@ -46,26 +46,27 @@ def needed(names: list[str], known: dict[str, str]) -> set[str]:
     return found
 
 
+def checks_by_file() -> dict[Path, dict[str, str]]:
+    """Les définitions de chaque fichier de checks/."""
+    paths = sorted((HERE / "checks").glob("*.py"))
+    return {path: definitions(path.read_text(encoding="utf-8-sig")) for path in paths}
+
+
 def checks_module(sheet: Sheet) -> str:
-    """Tous les tests d'un sujet, en un texte qui définit `check_function`."""
+    """Les tests d'un sujet, en un texte qui définit `check_function`."""
     known: dict[str, str] = {}
-    for path in sorted((HERE / "checks").glob("*.py")):
-        found = definitions(path.read_text(encoding="utf-8"))
+    for path, found in checks_by_file().items():
         if taken := found.keys() & known.keys():
-            raise ValueError(f"{path.name} redéfinit {', '.join(taken)}")
+            raise ValueError(f"{path} redéfinit {', '.join(taken)}")
         known |= found
-    kept = needed([function.check for function in sheet.functions], known)
+    functions = [function for function in sheet.functions if function.check in known]
+    kept = needed([function.check for function in functions], known)
     parts = [(HERE / "toolkit.py").read_text(encoding="utf-8").strip()]
     parts += [text for name, text in known.items() if name in kept]
-    table = [f'CHECKS["{f.name}"] = {f.check}' for f in sheet.functions]
-    table += [f'BONUSES.add("{f.name}")' for f in sheet.functions if f.is_bonus]
+    table = [f'CHECKS["{f.name}"] = {f.check}' for f in functions]
+    table += [f'BONUSES.add("{f.name}")' for f in functions if f.is_bonus]
     code = "\n\n\n".join([*parts, "\n".join(table)])
     return MODULE.format(first_line=FIRST_LINE, code=code, last_line=LAST_LINE)
-
-
-def check_call(name: str) -> str:
-    """La ligne qui teste une fonction, une fois `check_function` définie."""
-    return f'check_function("{name}", globals())'
 
 
 def checked_names(source: str) -> list[str]:

@@ -6,9 +6,16 @@ from copy import deepcopy
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from hax606x.exercises.check_code import CAPTION, PROGRESS, check_call, checks_module
-from hax606x.exercises.sheet import Question, read_sheet, role
-from hax606x.notebooks.files import tags
+from hax606x.exercises.check_code import CAPTION, PROGRESS, checks_module
+from hax606x.exercises.sheet import (
+    Question,
+    functions_in,
+    in_words,
+    read_sheet,
+    require_sound,
+    role,
+)
+from hax606x.notebooks.files import TASK, tags
 
 KERNEL = ["kernelspec", "language_info"]
 # Sous cette étiquette, Jupyter affiche l'erreur et passe à la cellule suivante.
@@ -53,24 +60,17 @@ def locked(cell: NotebookNode) -> NotebookNode:
     return cell
 
 
-def in_words(points: float) -> str:
-    """« 0,25 point », « 2 points »."""
-    return f"{points:g} point{'s' if points >= 2 else ''}".replace(".", ",")
-
-
 def with_points(source: str, question: Question) -> str:
     """L'énoncé d'une question, avec ses points sous le titre."""
     heading, _, statement = source.partition("\n")
-    points = in_words(question.total)
-    if question.total_bonus:
-        points += f", et {in_words(question.total_bonus)} de bonus"
+    points = in_words(question.total())
+    if bonus := question.total(bonus=True):
+        points += f", et {in_words(bonus)} de bonus"
     return f"{heading}\n\n*Sur {points}.*\n{statement}"
 
 
 def stub(function: ast.FunctionDef, source: str) -> str:
     """La signature et la docstring d'une fonction de `source`, sans son corps."""
-    if not ast.get_docstring(function):
-        raise ValueError(f"{function.name} n'a pas de docstring à montrer")
     lines = source.splitlines()[function.lineno - 1 : function.body[0].end_lineno]
     lines.append(f'    raise NotImplementedError("{function.name} : à compléter")')
     return "\n".join(lines)
@@ -78,20 +78,19 @@ def stub(function: ast.FunctionDef, source: str) -> str:
 
 def to_write(cell: NotebookNode, bonus: list[str]) -> list[NotebookNode]:
     """Chaque fonction, dans sa propre cellule, suivie de son test."""
-    nodes = ast.parse(cell.source).body
-    functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
+    functions = functions_in(cell)
     made = []
     for function in functions:
         name = function.name
         cell_id = f"{cell.id}-{name}" if len(functions) > 1 else cell.id
         made.append(code(cell_id, stub(function, cell.source), ["to-write", *bonus]))
-        call = f"{CAPTION}\n{check_call(name)}"
+        call = f'{CAPTION}\ncheck_function("{name}", globals())'
         check = code(f"test-{name}", call, ["check-function", *bonus, GO_ON])
         made.append(locked(check))
     return made
 
 
-def convert(cell: NotebookNode, entry: dict) -> list[NotebookNode]:
+def convert(cell: NotebookNode) -> list[NotebookNode]:
     """Ce que devient une cellule du corrigé. Seuls passent son texte et son rôle."""
     kind = role(cell)
     bonus = sorted(tags(cell) & {"bonus"})
@@ -107,29 +106,30 @@ def convert(cell: NotebookNode, entry: dict) -> list[NotebookNode]:
         return [text(cell.id, PROMPT, ["answer", *bonus])]
     if cell.cell_type == "markdown":
         return [text(cell.id, cell.source, sorted(tags(cell)))]
-    go_on = [GO_ON] if entry.get("may_fail") else []
-    return [code(cell.id, cell.source, ["setup", *go_on])]
+    return [code(cell.id, cell.source, ["setup", *tags(cell) & {GO_ON}])]
 
 
 def as_exercises(worked: NotebookNode) -> NotebookNode:
     """Les questions de `worked`, sans ses réponses ni ses sorties, avec des tests."""
     sheet = read_sheet(worked)
+    require_sound(sheet)
+    tasks = {cell: task for q in sheet.questions for cell, task in q.tasks.items()}
     made = []
     for cell in worked.cells:
-        entry = sheet.cells.get(cell.get("id"), {})
-        if "task" in entry:
-            made.append(text(f"{cell.id}-task", f"**À faire.** {entry['task']}", []))
-        made += convert(cell, entry)
+        if task := tasks.get(cell.id):
+            made.append(text(f"{cell.id}-task", f"{TASK} {task}", []))
+        made += convert(cell)
 
     by_id = {cell.id: cell for cell in made}
     for question in sheet.questions:
-        by_id[question.id].source = with_points(by_id[question.id].source, question)
+        if heading := by_id.get(question.id):
+            heading.source = with_points(heading.source, question)
 
     instructions = f"{sheet.foreword}\n\n{INSTRUCTIONS}"
     made.insert(1, text("instructions", instructions, ["instructions"]))
     toolkit = locked(code("toolkit", checks_module(sheet), ["setup"]))
     toolkit.metadata.jupyter = {"source_hidden": True}
-    made.insert(made.index(by_id["imports"]), toolkit)
+    made.insert(next(i for i, c in enumerate(made) if "setup" in tags(c)), toolkit)
     # Run All finit sur la dernière cellule : c'est là qu'il faut dire quoi faire.
     made.append(locked(code("progress", PROGRESS, ["check-progress"])))
     metadata = {key: worked.metadata[key] for key in KERNEL if key in worked.metadata}

@@ -1,20 +1,21 @@
-"""Un sujet, le contrôle ou le TP : ses questions, leurs points et leurs fonctions.
+"""Un sujet, le contrôle ou le TP : son corrigé, rapproché de exam.toml ou lab.toml."""
 
-`exam.toml` et `lab.toml` déclarent, par identifiant, chaque cellule du corrigé à
-reprendre. Aucune autre cellule de code ne passe dans l'édition à compléter.
-"""
-
+import ast
+import re
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from math import isclose
 from pathlib import Path
 
 from nbformat import NotebookNode
 
-from hax606x.notebooks.definitions import definitions
 from hax606x.notebooks.files import tags
 
 LEFT_OUT = {"solution", "extra"}
 ROLES = {"name", "setup", "to-write", "plot", "answer"}
+FULL_MARK = 20
+FILE_NAME = "nom-du-fichier"  # sa case n'apporte rien : ce qui y manque est retiré
 
 
 @dataclass
@@ -22,6 +23,7 @@ class Function:
     """Une fonction à écrire, dont le test donne les points."""
 
     name: str
+    purpose: str  # la première ligne de sa docstring
     points: float
     is_bonus: bool
     check: str  # le nom de son test, dans checks/
@@ -29,93 +31,182 @@ class Function:
 
 @dataclass
 class Question:
-    """Une question. `points` et `bonus` sont ceux que l'on donne à la main."""
+    """Un bloc du fichier, dont exam.toml décrit les clés, et ses cellules."""
 
     id: str
-    heading: str
-    points: float
-    bonus: float = 0
-    functions: list[Function] = field(default_factory=list)
+    heading: str = ""
+    functions: dict[str, float] = field(default_factory=dict)
+    checks: dict[str, str] = field(default_factory=dict)
+    guide: list[tuple[float, str]] = field(default_factory=list)
+    bonus: list[tuple[float, str]] = field(default_factory=list)
+    mistake: str = ""
+    tasks: dict[str, str] = field(default_factory=dict)
+    cells: list[NotebookNode] = field(default_factory=list, init=False)
+    to_write: list[Function] = field(default_factory=list, init=False)
 
-    @property
-    def total(self) -> float:
-        """Tous ses points, hors bonus."""
-        return self.points + sum(f.points for f in self.functions if not f.is_bonus)
+    def __post_init__(self) -> None:
+        self.functions = {name: float(p) for name, p in self.functions.items()}
+        self.guide = [(float(points), text) for points, text in self.guide]
+        self.bonus = [(float(points), text) for points, text in self.bonus]
+        self.tasks = {cell: task.strip() for cell, task in self.tasks.items()}
 
-    @property
-    def total_bonus(self) -> float:
-        """Tous ses points de bonus."""
-        return self.bonus + sum(f.points for f in self.functions if f.is_bonus)
+    def total(self, bonus: bool = False) -> float:
+        """Ses points hors bonus, ou bien ceux du bonus."""
+        by_hand = sum(points for points, _ in (self.bonus if bonus else self.guide))
+        return by_hand + sum(f.points for f in self.to_write if f.is_bonus == bonus)
 
 
 @dataclass
 class Sheet:
-    """Un sujet. `cells` donne le rôle et la consigne de chaque cellule reprise."""
+    """Un sujet. Tant qu'il a des `problems`, on n'en tire ni édition ni barème."""
 
+    path: Path
     foreword: str
-    questions: list[Question]
-    cells: dict[str, dict]
+    questions: list[Question] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
 
     @property
     def functions(self) -> list[Function]:
         """Les fonctions à écrire, dans l'ordre."""
-        return [f for question in self.questions for f in question.functions]
+        return [f for question in self.questions for f in question.to_write]
+
+
+def in_words(points: float) -> str:
+    """« 0,25 point », « 2 points »."""
+    return f"{points:g} point{'s' if points >= 2 else ''}".replace(".", ",")
 
 
 def role(cell: NotebookNode) -> str:
     """Ce qu'est une cellule du corrigé, d'après ses étiquettes."""
     if tags(cell) & LEFT_OUT or not cell.source.strip():
         return "left-out"
-    if found := tags(cell) & ROLES:
-        return " et ".join(sorted(found))
-    return "question" if cell.cell_type == "markdown" else "unknown"
+    if len(found := tags(cell) & ROLES) == 1:
+        return found.pop()
+    return "question" if cell.cell_type == "markdown" and not found else "unknown"
 
 
-def require_match(worked: NotebookNode, declared: dict[str, str], path: Path) -> None:
-    """Refuse un corrigé dont les cellules n'ont pas les rôles déclarés."""
-    roles = {cell.get("id"): role(cell) for cell in worked.cells}
-    for cell_id, wanted in declared.items():
-        if roles.get(cell_id) != wanted:
-            raise ValueError(
-                "ce notebook n'est pas un corrigé de cette version, et on ne peut pas "
-                f"en tirer d'exercices : il n'a pas de cellule « {cell_id} » "
-                f"étiquetée « {wanted} »"
+def functions_in(cell: NotebookNode) -> list[ast.FunctionDef]:
+    """Les fonctions que définit une cellule."""
+    return [n for n in ast.parse(cell.source).body if isinstance(n, ast.FunctionDef)]
+
+
+def named(cell: NotebookNode) -> str:
+    """De quoi retrouver une cellule à l'écran."""
+    return "la cellule « " + cell.source.strip().partition("\n")[0][:50] + " »"
+
+
+def read_functions(question: Question, cell: NotebookNode) -> Iterator[str]:
+    """Ajoute à une question les fonctions d'une cellule, et dit ce qui leur manque."""
+    try:
+        nodes = functions_in(cell)
+    except SyntaxError as error:
+        nodes = []
+        yield f"{named(cell)} a une erreur de syntaxe, à sa ligne {error.lineno}"
+    for node in nodes:
+        name = node.name
+        purpose = (ast.get_docstring(node) or "").partition("\n")[0]
+        points = question.functions.get(name, 0)
+        check = question.checks.get(name, f"check_{name}")
+        is_bonus = "bonus" in tags(cell)
+        question.to_write.append(Function(name, purpose, points, is_bonus, check))
+        if not purpose:
+            yield f"dans le notebook, donnez à {name} une docstring : c'est son énoncé"
+        if not points > 0:
+            yield f"donnez ses points à la fonction : functions.{name} = …"
+
+
+def match_cells(question: Question) -> Iterator[str]:
+    """Rapproche une question de ses cellules. Aucune ne passe sans être déclarée."""
+    for cell in question.cells:
+        if role(cell) == "to-write":
+            yield from read_functions(question, cell)
+        if cell.get("id") not in question.tasks and role(cell) != "question":
+            yield (
+                f"{named(cell)} pourrait donner une réponse : étiquetez-la "
+                f'« solution », ou ajoutez tasks.{cell.get("id")} = "sa consigne"'
             )
-    for number, cell in enumerate(worked.cells, start=1):
-        is_prose = cell.cell_type == "markdown" and role(cell) in ("question", "setup")
-        if not (is_prose or cell.get("id") in declared or role(cell) == "left-out"):
-            raise ValueError(
-                f"la cellule n° {number} (« {cell.get('id')} ») pourrait donner une "
-                f"réponse : étiquetez-la « solution », ou déclarez-la dans {path.name}"
-            )
+        elif cell.get("id") in question.tasks and role(cell) not in ROLES:
+            yield f"{named(cell)} doit avoir une étiquette parmi {sorted(ROLES)}"
+    for name in question.tasks.keys() - {cell.get("id") for cell in question.cells}:
+        yield f"tasks.{name} n'est pas une cellule de cette question"
+    for name in question.functions.keys() - {f.name for f in question.to_write}:
+        yield f"functions.{name} n'est dans aucune de ses cellules « to-write »"
+    is_read = any(role(cell) in ("plot", "answer") for cell in question.cells)
+    is_marked = question.guide or question.bonus or (question.to_write and not is_read)
+    if question.heading and not is_marked:
+        yield 'donnez ses points à la question : guide = [[0.5, "ce qui les vaut"]]'
 
 
-def functions_of(cell: NotebookNode, entry: dict) -> list[Function]:
-    """Les fonctions d'une cellule à écrire, qui doivent être celles de `entry`."""
-    if list(definitions(cell.source)) != list(entry["points"]):
-        wanted = ", ".join(entry["points"])
-        raise ValueError(f"la cellule « {cell.id} » doit définir {wanted}, sans plus")
-    is_bonus = "bonus" in tags(cell)
-    return [
-        Function(name, points, is_bonus, entry.get("check", f"check_{name}"))
-        for name, points in entry["points"].items()
-    ]
+def sections(worked: NotebookNode) -> list[list[NotebookNode]]:
+    """Les cellules qui passent dans l'édition, coupées avant chaque titre."""
+    found = [worked.cells[:1]]
+    for cell in worked.cells[1:]:
+        if role(cell) == "question" and cell.source.startswith("#"):
+            found.append([cell])
+        elif role(cell) != "left-out":
+            found[-1].append(cell)
+    return found
+
+
+def read_blocks(sheet: Sheet, declared: dict) -> dict[str, Question]:
+    """Les blocs du fichier, par identifiant."""
+    blocks = {}
+    for name, block in declared.items():
+        try:
+            blocks[name] = Question(name, **block)
+        except (TypeError, ValueError, AttributeError) as error:
+            blocks[name] = Question(name)
+            sheet.problems.append(f"[{name}] : une clé est mal écrite ({error})")
+    return blocks
 
 
 def read_sheet(worked: NotebookNode) -> Sheet:
-    """Le sujet dont `worked` est le corrigé."""
+    """Le sujet dont `worked` est le corrigé, avec tout ce qui y cloche."""
     is_exam = any("name" in tags(cell) for cell in worked.cells)
     path = Path(__file__).with_name("exam.toml" if is_exam else "lab.toml")
-    declared = tomllib.loads(path.read_text(encoding="utf-8"))
-    marked, cells = declared["questions"], declared["cells"]
-    roles = {cell_id: entry["role"] for cell_id, entry in cells.items()}
-    require_match(worked, roles | dict.fromkeys(marked, "question"), path)
+    try:
+        declared = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except tomllib.TOMLDecodeError as error:
+        return Sheet(path, "", problems=[f"ce n'est plus du TOML ({error})"])
+    sheet = Sheet(path, declared.pop("foreword", ""))
+    opening = Question("opening", tasks=dict.fromkeys(declared.pop("opening", []), ""))
+    blocks = read_blocks(sheet, declared)
 
-    questions: list[Question] = []
-    for cell in worked.cells:
-        if cell.get("id") in marked:
-            heading = cell.source.splitlines()[0].lstrip("# ")
-            questions.append(Question(cell.id, heading, **marked[cell.id]))
-        elif role(cell) == "to-write":
-            questions[-1].functions += functions_of(cell, cells[cell.id])
-    return Sheet(declared["foreword"], questions, cells)
+    for heading, *cells in sections(worked):
+        name = heading.get("id", "")
+        is_asked = any(role(cell) != "question" for cell in cells)
+        if heading is worked.cells[0]:
+            opening.cells = [heading, *cells]
+        elif name in blocks or is_asked or re.match(r"#+ *Q?\d", heading.source):
+            if name not in blocks:
+                sheet.problems.append(f"ajoutez un bloc [{name}] pour {named(heading)}")
+            question = blocks.pop(name, Question(name))
+            question.heading = heading.source.partition("\n")[0].lstrip("# ")
+            question.cells = cells
+            sheet.questions.append(question)
+    for name, block in blocks.items():
+        if block.heading:
+            sheet.questions.append(block)
+        else:
+            sheet.problems.append(f"[{name}] : le notebook n'a pas cette question")
+
+    for question in opening, *sheet.questions:
+        sheet.problems += [f"[{question.id}] : {p}" for p in match_cells(question)]
+    total = sum(q.total() for q in sheet.questions if q.id != FILE_NAME)
+    if not isclose(total, FULL_MARK):
+        sheet.problems.append(
+            f"hors bonus, le barème fait {in_words(total)} et non {FULL_MARK} : "
+            "reprenez les points sous functions et guide"
+        )
+    return sheet
+
+
+def require_sound(*sheets: Sheet) -> None:
+    """Refuse ces sujets s'ils ont des problèmes, en les donnant tous."""
+    lines = []
+    for sheet in sheets:
+        if sheet.problems:
+            lines += [f"À reprendre dans {sheet.path}, ou dans son notebook :"]
+            lines += [f"  - {problem}" for problem in sheet.problems]
+    if lines:
+        raise ValueError("\n".join(["rien n'a été écrit.", *lines]))

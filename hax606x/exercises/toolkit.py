@@ -27,6 +27,8 @@ LISTS = " ; elle renvoie une liste : il faudra np.array(…) avant d'écrire [:,
 # Ce qu'il faut dire à la place de certaines erreurs de Python.
 ADVICE = {
     r"bitwise_xor|operand type.* for \^": "la puissance s'écrit **, et non ^",
+    r"can be converted to Python scalars.*\b(cos|sin|exp|log|sqrt)\(": "math ne "
+    "calcule que sur un nombre ; sur un tableau, prenez np.cos, np.exp, etc.",
     "Cannot cast ufunc": "un tableau d'entiers reçoit des flottants ; pensez à "
     "dtype=float",
     "can't multiply sequence|operand type.*'(tuple|list)'|'tuple' object.* assign": (
@@ -209,12 +211,17 @@ class FunctionCheck:
         return first, second
 
     def equal(
-        self, what: str, value: Any, expected: Any, mistakes: dict | None = None
+        self,
+        what: str,
+        value: Any,
+        expected: Any,
+        mistakes: dict | None = None,
+        atol: float = 2e-6,
     ) -> None:
         """Compare à `expected`. `mistakes` associe un indice à un résultat faux."""
         found = self.numbers(value, what)
         expected = np.array(expected)
-        if self.matches(found, expected):
+        if self.matches(found, expected, atol):
             return
         for hint, wrong in (mistakes or {}).items():
             self.require(not self.matches(found, wrong), hint)
@@ -228,16 +235,16 @@ class FunctionCheck:
             f"{what} : attendu {self.form(expected)}, obtenu {self.form(found)}",
         )
         if expected.ndim == 2:
-            rank = [*np.isclose(found, expected, atol=2e-6).all(axis=1)].index(False)
+            rank = [*np.isclose(found, expected, atol=atol).all(axis=1)].index(False)
             what, found, expected = f"{what}, rang {rank}", found[rank], expected[rank]
         wanted, got = self.show(expected.tolist()), self.show(found.tolist())
         self.require(False, f"{what} : attendu {wanted}, obtenu {got}")
 
     @staticmethod
-    def matches(found: Any, expected: Any) -> bool:
-        """Même forme et mêmes valeurs, à la sixième décimale près."""
+    def matches(found: Any, expected: Any, atol: float = 2e-6) -> bool:
+        """Même forme et mêmes valeurs, par défaut à la sixième décimale près."""
         same_shape = np.shape(found) == np.shape(expected)
-        return same_shape and np.allclose(found, expected, atol=2e-6)
+        return same_shape and np.allclose(found, expected, atol=atol)
 
     @staticmethod
     def form(array: np.ndarray) -> str:

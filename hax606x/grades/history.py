@@ -63,7 +63,7 @@ class Grades:
         n = len(self.columns)
         is_list = isinstance(grades, list | tuple | np.ndarray)
         if not is_list or len(grades) != n:
-            example = f"comme {[12.5] * n}"
+            example = f"comme {[12.5] * n}, avec un point et non une virgule décimale"
             raise ValueError(f"MY_GRADES : il faut une note par colonne, {example}")
         for grade in grades:
             if not (is_number(grade) and 0 <= grade <= BONUS * 20):

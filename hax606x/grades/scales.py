@@ -65,7 +65,8 @@ def final_scale(pass_mark: Any, max_grade: Any) -> tuple[float, Scale]:
     mark, _, out_of = str(pass_mark).replace(" ", "").partition("/")
     if 0 < number(mark) <= number(out_of):
         return number(mark), Scale.own(number(out_of))
-    remedy = f"écrivez None ou un nombre sans guillemets, ou bien {STATE_PASS_MARK}"
+    plain = "un nombre sans guillemets ni virgule décimale, comme 9.5"
+    remedy = f"écrivez None ou {plain}, ou bien {STATE_PASS_MARK}"
     raise ValueError(f"PASS_MARK = {pass_mark!r} : {remedy}")
 
 

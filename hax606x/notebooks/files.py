@@ -14,6 +14,7 @@ from nbformat import NotebookNode
 
 EXAM = "tp_final_HAX606X_Prenom_Nom.ipynb"
 LAB = "tp_descente_gradient.ipynb"
+TASK = "**À faire.**"  # ce qui ouvre une consigne, dans l'édition à compléter
 
 
 def read(path: Path) -> NotebookNode:

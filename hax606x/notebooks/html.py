@@ -19,12 +19,15 @@ HIDDEN = {
     "remove_cell_tags": ["setup", "instructions", "check-function", "check-progress"],
     "remove_input_tags": ["plot"],
 }
-# Sur le papier, une ligne de code trop longue passe à la ligne.
+# Une ligne de code trop longue passe à la ligne. Sert aussi aux copies corrigées.
 TEMPLATE = """{% extends "lab/index.html.j2" %}
 {% block html_head_css %}{{ super() }}
-<style>@media print {
-  .highlight pre { font-size: 8pt !important; white-space: pre-wrap }
-}</style>
+<style>
+.highlight pre { white-space: pre-wrap; overflow-wrap: anywhere }
+@media print { .highlight pre { font-size: 8pt !important } }
+.jp-RenderedMarkdown.celltag_points { background: #e8f1fa; padding: 0.7em 1em }
+.jp-RenderedMarkdown table { margin-left: 0 }
+</style>
 {% endblock html_head_css %}"""
 
 

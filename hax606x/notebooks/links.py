@@ -8,7 +8,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote
 
-from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
+from nbconvert.filters import markdown2html
 from nbformat import NotebookNode
 
 from hax606x.notebooks.files import digest
@@ -25,13 +25,6 @@ LOCAL = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-
-
-class Renderer(IPythonRenderer):
-    """Le Markdown de nbconvert, sans qu'il cherche lui-même les images jointes."""
-
-    def image(self, text: str, url: str, title: str | None = None) -> str:
-        return super(IPythonRenderer, self).image(text, url, title)
 
 
 class Addresses(HTMLParser):
@@ -66,9 +59,15 @@ class Addresses(HTMLParser):
                 self.note(self.as_text, address)
 
 
+def render(text: str) -> str:
+    """Le HTML d'un texte. La majuscule évite que nbconvert cherche l'image jointe."""
+    html = markdown2html(text.replace("attachment:", "Attachment:"))
+    return html.replace("Attachment:", "attachment:")
+
+
 def in_markdown(text: str) -> Addresses:
     """Les adresses locales d'un texte en Markdown."""
-    return Addresses(MarkdownWithMath(renderer=Renderer(escape=False)).render(text))
+    return Addresses(render(text))
 
 
 def in_outputs(cell: NotebookNode) -> Iterator[str]:

@@ -8,16 +8,16 @@ from collections.abc import Iterator
 from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 
-from hax606x.notebooks.files import tags
+from hax606x.notebooks.files import TASK, tags
 
 LIBRARIES = {"numpy", "scipy", "matplotlib", "pandas", "torch"}
 AVAILABLE = {*LIBRARIES, "mpl_toolkits", "pylab", "IPython", *sys.stdlib_module_names}
 OTHER_BACKEND = re.compile(
     r"(?m)^\s*(%matplotlib +(?!inline)\w|(matplotlib|mpl)\.use\(|plt\.switch_backend)"
 )
-LIVE_OUTPUTS = {"application/javascript", "application/vnd.jupyter.widget-view+json"}
-TASK = "**À faire.**"
+LIVE = re.compile("javascript|widget-view|plotly|bokeh|vega")
 STATEMENT = re.compile(rf"{re.escape(TASK)}|#+ Q\d")
+CHECK = re.compile(r"(?m)^(check_function|check_progress|FunctionCheck)\b")
 
 
 def foreign_imports(cell: NotebookNode) -> Iterator[str]:
@@ -38,16 +38,23 @@ def foreign_imports(cell: NotebookNode) -> Iterator[str]:
         yield f"le correcteur n'a peut-être pas le module {module}"
 
 
+def is_live(output: NotebookNode) -> bool:
+    """Vrai d'une sortie qui ne se voit qu'en exécutant du JavaScript."""
+    data = output.get("data", {})
+    html = data.get("text/html", "")
+    is_drawn_by_script = "<script" in html and "<table" not in html
+    has_script = is_drawn_by_script or any(map(LIVE.search, data))
+    return has_script and "image/png" not in data
+
+
 def lost_figures(cell: NotebookNode) -> Iterator[str]:
     """Les figures qui ne sont pas des images, et ne survivent donc pas au noyau."""
     if cell.cell_type != "code":
         return
     if OTHER_BACKEND.search(cell.source):
         yield "seul « %matplotlib inline » garde les figures dans le fichier"
-    for output in cell.outputs:
-        kinds = output.get("data", {}).keys()
-        if kinds & LIVE_OUTPUTS and "image/png" not in kinds:
-            yield "un widget ou une figure interactive ne s'affichera pas"
+    if any(map(is_live, cell.outputs)):
+        yield "un widget ou une figure interactive ne s'affichera pas"
 
 
 def unread_files(cell: NotebookNode) -> Iterator[str]:
@@ -72,7 +79,7 @@ def is_added_text(cell: NotebookNode) -> bool:
 
 
 def task_around(cells: list[NotebookNode], index: int) -> list[NotebookNode]:
-    """Les cellules entre l'énoncé qui précède celle-ci et l'énoncé suivant."""
+    """Les cellules entre l'énoncé qui précède celle-ci et le suivant, hors tests."""
     statements = [
         i
         for i, cell in enumerate(cells)
@@ -80,7 +87,7 @@ def task_around(cells: list[NotebookNode], index: int) -> list[NotebookNode]:
     ]
     start = max((i for i in statements if i < index), default=0)
     stop = min((i for i in statements if i > index), default=len(cells))
-    return cells[start:stop]
+    return [cell for cell in cells[start:stop] if not CHECK.search(cell.source)]
 
 
 def blanks(cells: list[NotebookNode], index: int) -> Iterator[str]:
@@ -94,6 +101,7 @@ def blanks(cells: list[NotebookNode], index: int) -> Iterator[str]:
         cell.cell_type == "code"
         and cells[index - 1].source.startswith(TASK)
         and not any(map(tags, cells))
+        and not any(CHECK.search(c.source) for c in cells[index + 1 : index + 2])
     )
     if is_answer and is_empty(cell):
         if not any(map(is_added_text, cells[index + 1 : index + 2])):

@@ -83,10 +83,11 @@ def prepare(notebook: NotebookNode, folder: Path, progress: Progress) -> list[st
 
 
 def save(notebook: NotebookNode, target: Path) -> Path | None:
-    """Écrit la copie, et renvoie le nom sous lequel la précédente est gardée."""
+    """Écrit la copie en lecture seule, et dit sous quel nom reste la précédente."""
     names = (target.with_name(f"{copies.SET_ASIDE}{n}.ipynb") for n in count(1))
     with whole(target) as draft:
         nbformat.write(notebook, draft)
+        draft.chmod(0o444)  # un onglet resté sur la précédente ne pourra pas l'écraser
         if target.exists():
             return target.rename(next(name for name in names if not name.exists()))
     return None
@@ -102,10 +103,14 @@ def has_changed(source: Path, original: NotebookNode) -> bool:
 
 def main(args: Namespace) -> None:
     """Écrit le fichier à déposer sur Moodle, à partir de votre notebook d'examen."""
-    if args.suite:
-        raise ValueError('un nom de plusieurs mots va entre guillemets : "Aa" "de Bb"')
-    names = args.prenom, args.nom
+    names = args.noms
+    if len(names) != 2:
+        raise ValueError(
+            'donnez le prénom, puis le nom, chacun entre guillemets : "Aa" "de Bb"'
+        )
     target = args.output_dir.resolve() / signature.file_name(*names)
+    if target.exists() and not args.force:
+        raise ValueError(f"{target} existe : avec --force, il sera mis de côté")
     source = (args.notebook or copies.find_exam(Path.cwd(), *names)).absolute()
     original = read(source)
     saved = source.stat().st_mtime
@@ -117,8 +122,6 @@ def main(args: Namespace) -> None:
     is_copy = "handed_in" in original.metadata or target.parent.name == "rendu"
     if in_place and not is_copy:
         raise ValueError(f"le rendu remplacerait {source} : changez de --output-dir")
-    if target.exists() and not args.force:
-        raise ValueError(f"{target} existe : avec --force, il sera mis de côté")
 
     print(f"Exécution de {source}", flush=True)
     problems = prepare(notebook, source.parent, say)
@@ -127,7 +130,8 @@ def main(args: Namespace) -> None:
         if in_place:  # la copie prendrait la place d'un travail plus récent
             raise ValueError(late)
         problems.append(late)
-    copies.stamp(notebook, target.name, None if in_place else saved)
+    # Un rendu qui remplace sa source reste un examen : ce travail n'est pas ailleurs.
+    notebook.metadata.handed_in = "" if in_place else copies.fingerprint(notebook)
     if earlier := save(notebook, target):
         changes.append(f"La copie précédente, retouchée ou non, est gardée : {earlier}")
 

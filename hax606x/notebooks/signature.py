@@ -13,7 +13,6 @@ from hax606x.notebooks.files import EXAM
 
 STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
 NAME_LINE = re.compile(rf"(?m)^(PRENOM|NOM)( *= *)({STRING})")
-NOBODY = "prenomnom"  # les lettres de PRENOM et NOM, tant qu'ils restent à remplir
 
 
 def letters(text: str) -> str:
@@ -36,7 +35,7 @@ def file_name(first_name: str, last_name: str) -> str:
 def check_file_name(source: Path, first_name: str, last_name: str) -> None:
     """Refuse un fichier nommé pour quelqu'un d'autre. « -Copy1 » n'est pas un nom."""
     named = re.fullmatch("(?i)tp_final_HAX606X_(.+_.+)", source.stem)
-    allowed = rf"({NOBODY}.*|{letters(first_name + last_name)}(copy|copie|v)?\d*)"
+    allowed = rf"(prenomnom.*|{letters(first_name + last_name)}(copy|copie|v)?\d*)"
     if named and not re.fullmatch(allowed, letters(named[1])):
         raise ValueError(
             f"{source} porte un autre nom que le vôtre. S'il est à vous, renommez-le "
@@ -44,11 +43,12 @@ def check_file_name(source: Path, first_name: str, last_name: str) -> None:
         )
 
 
-def owner(notebook: NotebookNode) -> str:
-    """Les lettres de PRENOM puis de NOM."""
+def is_anothers(notebook: NotebookNode, first_name: str, last_name: str) -> bool:
+    """Vrai si PRENOM et NOM sont remplis, et qu'aucun n'est celui de l'étudiant."""
     code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
-    names = {variable: name for variable, _, name in NAME_LINE.findall(code)}
-    return letters(names.get("PRENOM", "") + names.get("NOM", ""))
+    written = {letters(name) for _, _, name in NAME_LINE.findall(code)}
+    possible = {letters(first_name), letters(last_name), "prenom", "nom", ""}
+    return bool(written) and written.isdisjoint(possible)
 
 
 def seed(names: dict[str, str]) -> int:

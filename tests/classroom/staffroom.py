@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -11,14 +12,17 @@ from contextlib import closing
 from pathlib import Path
 
 import nbformat
+from bs4 import BeautifulSoup
 
 from hax606x.exercises.edition import as_exercises
+from hax606x.exercises.sheet import read_sheet
 from hax606x.notebooks.definitions import definitions
 from hax606x.notebooks.files import read, tags
 
 ROOT = Path(__file__).parents[2]
 MARKING = Path(sys.prefix, "correction/bin")  # made by `make correction`
 COMMAND = [MARKING / "python", "-m", "hax606x"]
+BLANK = "def {}(*args, **options):\n    raise NotImplementedError"
 FRENCH = (
     "Identifiant,Nom complet,Statut,Note,Note maximale,Dernière modification (note)"
 )
@@ -59,15 +63,19 @@ def table(path):
         return list(csv.reader(stream))
 
 
-def filled(sheet, version=4):
+def stored(archive, name):
+    with zipfile.ZipFile(ROOT / f"tests/fixtures/{archive}.zip") as files:
+        return nbformat.reads(files.read(name).decode(), 4)
+
+
+def filled(sheet, version=5):
     """The handout, with every function right."""
+    if version == 4:
+        return stored("format-4", f"exercices/{sheet}")
     worked = read(ROOT / sheet)
     written = [cell.source for cell in worked.cells if "to-write" in tags(cell)]
     solutions = definitions("\n".join(written))
-    notebook = as_exercises(worked)
-    if version == 3:
-        with zipfile.ZipFile(Path(__file__).with_name("handout-3.zip")) as archive:
-            notebook = nbformat.reads(archive.read(sheet).decode(), 4)
+    notebook = stored("handout-3", sheet) if version == 3 else as_exercises(worked)
     for cell in notebook.cells:
         if "name" in tags(cell):
             cell.source = cell.source.replace('""', '"Aa"')
@@ -79,6 +87,51 @@ def filled(sheet, version=4):
 
 def index_of(notebook, text):
     return next(i for i, cell in enumerate(notebook.cells) if text in cell.source)
+
+
+def rewritten(notebook, **sources):
+    for name, source in sources.items():
+        notebook.cells[index_of(notebook, f"def {name}(")].source = source
+    return notebook
+
+
+def function_points(sheet):
+    return {f.name: f.points for f in read_sheet(read(ROOT / sheet)).functions}
+
+
+def archive_of(students, path, day=1):
+    """`students` maps each number to a name and files."""
+    files = {
+        entry(name, number, file): content
+        for number, (name, deposit) in students.items()
+        for file, content in deposit.items()
+    }
+    return write_archive(path, files, day)
+
+
+def worksheet_of(students, folder, **options):
+    names = {number: name for number, (name, _) in students.items()}
+    return write_worksheet(
+        folder.with_name("f.csv"), names | {"99": "Ab Sent"}, **options
+    )
+
+
+def grades(folder):
+    rows = table(folder / "moodle/notes.csv")[1:]
+    return {re.sub(r"\D", "", participant): grade for participant, grade, _ in rows}
+
+
+def pages(folder):
+    with zipfile.ZipFile(folder / "moodle/retours.zip") as archive:
+        return {
+            name.split("_")[1]: BeautifulSoup(archive.read(name), "html.parser").body
+            for name in archive.namelist()
+        }
+
+
+def shown(folder, student):
+    """The copy as the marker gets it."""
+    return read(*folder.glob(f"autograded/{student}/*/copie.ipynb"))
 
 
 def hax606x(*arguments, status=0):
@@ -124,6 +177,14 @@ def mark(folder, student, points):
         sql = f"""UPDATE grade SET manual_score = :score, needs_manual_grade = 0
             WHERE id IN (SELECT grade.id {GRADES} AND name = :name)"""
         query(folder, sql, student=student, name=name, score=score)
+
+
+def comments(folder):
+    sql = """SELECT student_id, manual_comment FROM comment
+        JOIN submitted_notebook n ON n.id = comment.notebook_id
+        JOIN submitted_assignment s ON s.id = n.assignment_id
+        WHERE manual_comment != ''"""
+    return dict(query(folder, sql))
 
 
 def full_points(folder):

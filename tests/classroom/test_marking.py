@@ -6,43 +6,48 @@ import re
 import shutil
 import signal
 import subprocess
-import sys
-import zipfile
+import time
 from copy import deepcopy
 
 import browser
 import pytest
-from bs4 import BeautifulSoup
 from nbconvert import PythonExporter
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_cell
+from nbformat.v4 import (
+    new_code_cell,
+    new_markdown_cell,
+    new_notebook,
+    new_output,
+    new_raw_cell,
+)
 from staffroom import (
+    BLANK,
     COMMAND,
     ENGLISH,
     MARKING,
     ROOT,
+    archive_of,
     boxes,
+    comments,
     entry,
     filled,
     full_points,
+    function_points,
+    grades,
     hax606x,
     index_of,
     mark,
-    table,
+    pages,
+    rewritten,
+    shown,
+    stored,
     waiting,
+    worksheet_of,
     write_archive,
-    write_worksheet,
 )
 
-from hax606x.exercises.sheet import read_sheet
 from hax606x.notebooks.files import EXAM, LAB, read
 
 pytestmark = pytest.mark.acceptance
-COMMENT = "Testez norme<eps et non norme>eps ; 2*r*dr vaut x**2 + y**2 ?"
-BLANK = "def {}(*args, **options):\n    raise NotImplementedError"
-
-
-def function_points(sheet):
-    return {f.name: f.points for f in read_sheet(read(ROOT / sheet)).functions}
 
 
 def lab_with(*cells, before="## 5."):
@@ -52,10 +57,8 @@ def lab_with(*cells, before="## 5."):
     return notebook
 
 
-def rewritten(notebook, **sources):
-    for name, source in sources.items():
-        notebook.cells[index_of(notebook, f"def {name}(")].source = source
-    return notebook
+def worked_source(name):
+    return filled(LAB).cells[index_of(filled(LAB), f"def {name}(")].source
 
 
 def edited_cells():
@@ -66,6 +69,7 @@ def edited_cells():
         new_code_cell("for _ in range(3):\n    exit()"),
         new_code_cell("%matplotlib widget\nplt.plot([1, 2])"),
         new_code_cell("for i in range(5000):\n    print('pas', i)"),
+        new_code_cell("for i in range(999):\n    display(i)\nprint('résultat')"),
     )
     cells = notebook.cells
     index = index_of(notebook, "def probability(")
@@ -122,8 +126,9 @@ def colab_script():
 
 
 def own_notebook():
-    beale = filled(LAB).cells[index_of(filled(LAB), "def beale(")].source
-    sources = ["import numpy as np", beale, "from helpers import nesterov"]
+    beale = worked_source("beale")
+    own = "def sgd(theta):\n    return theta"
+    sources = ["import numpy as np", beale, own, "from helpers import nesterov"]
     return new_notebook(cells=[new_code_cell(source) for source in sources])
 
 
@@ -142,9 +147,28 @@ def doubtful():
     return notebook
 
 
+def seen_elsewhere():
+    """Saved outputs that our rerun cannot give again."""
+    picture = new_output("display_data", {"image/png": "AAAA"})
+    live = new_output("display_data", {"application/vnd.plotly.v1+json": {}})
+    text = new_output("stream", text="Mounted at /content/drive")
+    slider = "from ipywidgets import interact\ninteract(lambda a=1: plt.plot([a]))"
+    return lab_with(
+        new_code_cell("from google.colab import drive", outputs=[text, picture]),
+        new_code_cell("figure_is_gone = True", outputs=[picture]),
+        new_code_cell("plotly_figure = True", outputs=[live]),
+        new_code_cell("print('redrawn')\nplt.plot([1])", outputs=[text, picture]),
+        new_code_cell(
+            "1 / 0", outputs=[new_output("error", ename="ZeroDivisionError")]
+        ),
+        new_code_cell(slider),
+    )
+
+
 def accidents():
-    """Number: (name, files). Copies 1 to 8 have every function right."""
+    """Number: (name, files). Copies 1 to 9 have every function right."""
     killer = new_code_cell("import os\nos._exit(1)")
+    glutton = new_code_cell("rows = []\nwhile True:\n    rows.append(np.ones(10**6))")
     return {
         "1": ("Aa Bb", {"copie.ipynb": filled(LAB), "rapport.pdf": b"%PDF"}),
         "2": ("Aa Bb", {"sous dossier/Sans titre (1).IPYNB": edited_cells()}),
@@ -152,25 +176,19 @@ def accidents():
         "4": ("Ee Ff", {"copie.py": percent_script()}),
         "5": ("Gg Hh", {"copie.py": exported_script()}),
         "6": ("Ii Jj", {"copie.ipynb": filled(LAB, version=3)}),
-        "7": ("Kk Ll", {"copie.ipynb": lab_with(killer)}),
+        "7": ("Kk Ll", {"copie.ipynb": lab_with(killer, glutton)}),
         "8": ("Kk Mm", {"copie.py": colab_script()}),
+        "9": ("Kk Nn", {"copie.ipynb": filled(LAB, version=4)}),
         "10": ("Mm Nn", {"copie.ipynb": doubtful()}),
         "11": ("Oo Pp", {"copie.ipynb": own_notebook()}),
+        "12": ("Oo Qq", {"copie.ipynb": stored("numpy-1.26", LAB)}),
+        "13": ("Oo Rr", {"copie.ipynb": seen_elsewhere()}),
         "20": ("Qq Rr", {"a.ipynb": filled(LAB), "b.ipynb": filled(LAB)}),
         "21": ("Ss Tt", {"copie.ipynb": '{"cells": [{"cell_'}),
         "22": ("Uu Vv", {"copie.pdf": b"%PDF\xff"}),
         "23": ("Ww Xx", {"copie.ipynb": b" " * 50_000_001}),
         "24": ("Yy Zz", {"copie.ipynb": filled(EXAM)}),
     }
-
-
-def archive_of(students, path, day=1):
-    files = {
-        entry(name, number, file): content
-        for number, (name, deposit) in students.items()
-        for file, content in deposit.items()
-    }
-    return write_archive(path, files, day)
 
 
 @pytest.fixture(scope="module")
@@ -191,41 +209,55 @@ def lab(first_run, tmp_path):
     return dict(students), shutil.copytree(folder, tmp_path / folder.name)
 
 
-def worksheet_of(students, folder, **options):
-    names = {number: name for number, (name, _) in students.items()}
-    return write_worksheet(
-        folder.with_name("f.csv"), names | {"99": "Ab Sent"}, **options
-    )
-
-
-def grades(folder):
-    rows = table(folder / "moodle/notes.csv")[1:]
-    return {re.sub(r"\D", "", row[0]): row[3] for row in rows if row[3]}
-
-
-def pages(folder):
-    with zipfile.ZipFile(folder / "moodle/retours.zip") as archive:
-        return {
-            name.split("_")[1]: BeautifulSoup(archive.read(name), "html.parser").body
-            for name in archive.namelist()
-        }
-
-
 def test_no_accident_costs_a_right_function_its_points(first_run):
     _, folder, _ = first_run
     by_hand = dict.fromkeys(full_points(folder))
-    for student in "12345678":
+    for student in "123456789":
         assert boxes(folder, student, "auto_score") == function_points(LAB) | by_hand
         assert waiting(folder, student) == by_hand.keys()
 
 
-def test_a_zero_is_automatic_only_when_the_function_is_at_fault(first_run):
+def test_a_check_gives_its_points_or_leaves_the_box_to_the_marker(first_run):
     _, folder, _ = first_run
     right = function_points(LAB) | dict.fromkeys(full_points(folder))
-    expected = {"beale": 0, "rmsprop": 0, "beale_grad": None, "nesterov": None}
-    expected["sgd"] = None
-    assert boxes(folder, "10", "auto_score") == right | expected
-    assert waiting(folder, "11") == right.keys() - {"beale"}
+    failing = dict.fromkeys(["beale", "rmsprop", "beale_grad", "nesterov", "sgd"])
+    assert boxes(folder, "10", "auto_score") == right | failing
+    assert waiting(folder, "10") == {*failing, *full_points(folder)}
+    assert "✗ beale : valeur : attendu" in str(shown(folder, "10"))
+
+
+def test_a_name_that_the_student_was_never_given_gets_no_cross(first_run):
+    _, folder, _ = first_run
+    assert boxes(folder, "11", "auto_score")["beale"] == function_points(LAB)["beale"]
+    assert "sgd" in waiting(folder, "11")
+    assert not re.search("✗|def fourni", str(shown(folder, "11")))
+
+
+def test_a_copy_saved_under_numpy_1_shows_what_its_student_saw(first_run):
+    _, folder, printed = first_run
+    copy = shown(folder, "12")
+    assert waiting(folder, "12") == {"gradient_descent", *full_points(folder)}
+    check = str(copy.cells[index_of(copy, "# gradient_descent :")].outputs)
+    assert re.search("✗.*Sortie enregistrée.*✓ gradient_descent", check)
+    error, _, text, figure = copy.cells[index_of(copy, "np.__version__")].outputs
+    assert "ename" in error and "image/png" in figure.data
+    assert re.match(r"numpy 1\.26.* 798 pas", text.text)
+    assert re.search(r"Oo Qq.*absente du fichier déposé, en 3\..*np\.Inf", printed)
+
+
+def test_saved_outputs_are_added_only_where_the_rerun_shows_less(first_run):
+    _, folder, printed = first_run
+    copy = shown(folder, "13")
+
+    def outputs(code):
+        return str(copy.cells[index_of(copy, code)].outputs)
+
+    assert re.search("ModuleNotFound.*enregistrée.*Mounted.*AAAA", outputs("colab"))
+    assert re.search("enregistrée.*AAAA", outputs("figure_is_gone"))
+    assert "ne peut pas s'afficher" in outputs("plotly_figure")
+    assert "enregistrée" not in outputs("redrawn")
+    assert "image/png" in outputs("interact(")
+    assert re.search("Oo Rr.*google", printed) and not re.search("Oo Rr.*Zero", printed)
 
 
 def test_each_problem_is_named_with_its_remedy(first_run):
@@ -234,14 +266,13 @@ def test_each_problem_is_named_with_its_remedy(first_run):
         r"Kk Ll.*4\. La fonction de Beale.*arrête ou bloque le noyau.*7/1/remplacement",
         r"Mm Nn.*absent_module.*pip install",
         r"Mm Nn.*C:/tp/sonar.csv.*10/1/remplacement",
-        r"Mm Nn.*10/1/remplacement.*input",
-        r"Oo Pp.*ne part pas du notebook distribué",
+        r"Mm Nn.*input.*10/1/remplacement",
         r"Qq Rr.*PAS DE NOTE.*a\.ipynb, b\.ipynb.*20/1/remplacement",
         r"Ss Tt.*PAS DE NOTE.*pas un notebook lisible",
         r"Uu Vv.*PAS DE NOTE.*copie\.pdf",
         r"Ww Xx.*PAS DE NOTE.*50 Mo",
         r"Yy Zz.*PAS DE NOTE.*l'autre sujet",
-        r"10/10 .*",
+        r"13/13 .*",
         r"Formgrader.*hax606x formgrader .*\n\Z",
     ]:
         assert re.search(line, printed), printed
@@ -266,7 +297,9 @@ def test_the_marker_reads_each_answer_above_its_box_and_no_check_code(first_run)
     assert re.fullmatch(
         "(?s)pas 0\n[^[]*\\[… affichage abrégé[^[]*pas 4999\n", printed.text
     )
-    for student in "2456":
+    *displayed, last = copy.cells[index_of(copy, "range(999)")].outputs
+    assert last.text == "résultat\n" and len(displayed) <= 301
+    for student in "24569":
         text = (folder / f"autograded/{student}/tp/copie.ipynb").read_text()
         assert not re.search("FunctionCheck|check_function|check_progress", text)
     script = read(folder / "autograded/5/tp/copie.ipynb")
@@ -288,20 +321,20 @@ def test_only_whole_marks_reach_the_worksheet(lab):
     mark(folder, "3", full)
     mark(folder, "4", {"q2": 1})
     mark(folder, "10", full)  # but not its doubtful functions
+    mark(folder, "5", full | {"q2": 25})
     worksheet = worksheet_of(students, folder, grades={"4": "12,00", "99": "3,00"})
     printed = hax606x("notes", folder, worksheet, status=1)
 
     second = f"{20.25 - full['q4']:.2f}".replace(".", ",")
-    assert grades(folder) == {"1": "20,00", "2": second, "3": "20,00", "99": "3,00"}
-    before, after = table(worksheet), table(folder / "moodle/notes.csv")
-    assert [row[:3] + row[4:] for row in after] == [r[:3] + r[4:] for r in before]
+    assert grades(folder) == {"1": "20,00", "2": second, "3": "20,00"}
     unmarked = re.findall(r"n° (\d+)\) : PAS DE NOTE", printed)
     assert set(unmarked) == students.keys() - {"1", "2", "3"}
     assert "Ab Sent (n° 99) : pas de copie" in printed and "garde 12,00" in printed
+    assert re.search(r"n° 5\).*dépassent leur maximum \(q2\)", printed)
     returned = pages(folder)
     assert returned.keys() == {"1", "2", "3"}
     assert returned["3"].h1.text.startswith(f"{students['3'][0]} : 20 / 20")
-    assert "logistic_grad : " in returned["2"].text
+    assert "✓ logistic_grad" in returned["2"].text
 
     mark(folder, "1", {"q2": full["q2"] - 0.5})
     worksheet = worksheet_of(students, folder, header=ENGLISH, maximum="100.00")
@@ -310,32 +343,74 @@ def test_only_whole_marks_reach_the_worksheet(lab):
     assert "19,5 / 20" in pages(folder)["1"].h1.text
 
 
+def real_worksheet(name, folder, downloaded, *edits):
+    """One that Moodle 5.0.2 wrote, downloaded that many seconds from now."""
+    text = (ROOT / "tests/fixtures/moodle" / name).read_text("utf-8")
+    for old, new in edits:
+        text = re.sub(old, new, text)
+    path = folder.with_name(name)
+    path.write_text(text, "utf-8")
+    os.utime(path, (time.time() + downloaded,) * 2)
+    return path
+
+
+def test_a_second_return_keeps_what_was_typed_in_moodle(tmp_path):
+    names = {"3": "Éa DAa", "1": "Bb-Éb Bb Cc", "2": "Ab Cd", "4": "Ab Cd"}
+    students = {n: (name, {"a.py": "pass"}) for n, name in names.items()}
+    folder = tmp_path / "tp"
+    hax606x("corriger", archive_of(students, tmp_path / "a.zip"), folder, "--tp")
+    full = full_points(folder) | function_points(LAB)
+    for student, lost in {"3": 0.5, "1": 2, "2": 0, "4": 2}.items():
+        mark(folder, student, full | {"q4": full["q4"] - lost})
+    first = real_worksheet("english.csv", folder, -3600)
+    hax606x("notes", folder, first)
+    assert grades(folder) == {"3": "19.50", "1": "18.00", "2": "20.00", "4": "18.00"}
+
+    mark(folder, "3", {"q4": 0})
+    for _ in range(2):
+        printed = hax606x("notes", folder, first, status=1)
+        assert re.findall(r"n° (\d)\) : sa note a changé", printed) == ["3"]
+
+    # Meanwhile, 6,50 was typed for number 2, and number 4 was locked.
+    mark(folder, "4", {"q2": 0})
+    locked = "(Participant4.*)Oui", r"\1Non"
+    second = real_worksheet("french-graded.csv", folder, 5, locked)
+    printed = hax606x("notes", folder, second, status=1)
+    assert grades(folder) == {"3": "18,00", "1": "18,00"}
+    assert pages(folder).keys() == {"3", "1"} and "a changé depuis" not in printed
+    assert re.search(r"n° 2\).*6,50, saisie dans Moodle", printed)
+    assert re.search(r"n° 4\).*verrouillée", printed)
+
+
 def test_a_groups_mark_reaches_each_member(tmp_path):
-    files = {
-        entry("Aa amp; Bb", 2): filled(LAB),
-        "Groupe par défaut_assignsubmission_file/copie.ipynb": filled(LAB),
-    }
+    names = {"20": "Binôme 1", "2": "TD A amp; B", "3": "Groupe 3"}
+    files = {entry(name, number, "a.py"): "pass" for number, name in names.items()}
+    files["Groupe par défaut_assignsubmission_file/a.py"] = "pass"
     folder = tmp_path / "tp"
     hax606x("corriger", write_archive(tmp_path / "a.zip", files), folder, "--tp")
-    mark(folder, "2", full_points(folder))
-    mark(folder, "0", dict.fromkeys(full_points(folder), 0))
-    lines = ["Identifiant,Nom complet,Groupe,Note,Note maximale"]
-    for number, group in enumerate(["Aa & Bb", "Groupe par défaut", "Aa & Bb"], 1):
-        lines.append(f"Participant{number},Élève {number},{group},,20.00")
-    (tmp_path / "f.csv").write_text("\n".join(lines), encoding="utf-8")
+    zeros = dict.fromkeys(full_points(folder) | function_points(LAB), 0)
+    for group, points in {"20": 0.5, "2": 1, "3": 1.5, "0": 2}.items():
+        mark(folder, group, zeros | {"q4": points})
+    default = "Membre d’aucun.*travail.", "Groupe par défaut"
+    worksheet = real_worksheet("groups.csv", folder, 0, default)
 
-    printed = hax606x("notes", folder, tmp_path / "f.csv", status=1)
-    assert grades(folder) == {"1": "20.00", "2": "9.50", "3": "20.00"}
-    assert "sans groupe" in printed and pages(folder)["2"].h1.text.startswith("Aa & Bb")
+    printed = hax606x("notes", folder, worksheet, status=1)
+    expected = ["0,50", "0,50", "1,00", "1,00", "1,50", "2,00"]
+    assert grades(folder) == dict(zip(["20", "19", "24", "21", "23", "22"], expected))
+    assert "sans groupe" in printed and pages(folder)["2"].h1.text.startswith(
+        "TD A & B"
+    )
 
 
 def test_a_newer_archive_a_repair_then_an_older_archive(lab):
     students, folder = lab
     full = full_points(folder)
     mark(folder, "1", full)
-    mark(folder, "10", full | {"beale_grad": 0, "nesterov": 0, "sgd": 0})
+    mark(folder, "10", full | dict.fromkeys(waiting(folder, "10") - {*full}, 0))
     older = archive_of({"10": students["10"]}, folder.with_name("older.zip"))
-    students["10"] = "Mm Nn", {"copie.ipynb": filled(LAB)}
+    second = rewritten(doubtful(), rmsprop=worked_source("rmsprop"))
+    next(c for c in second.cells if c.id == "q2-answer").source = "Elle converge."
+    students["10"] = "Mm Nn", {"copie.ipynb": second}
     newer = archive_of(students, folder.with_name("newer.zip"), day=2)
     shutil.copy(
         folder / "depots/20/1/original/b.ipynb", folder / "depots/20/1/remplacement"
@@ -343,11 +418,11 @@ def test_a_newer_archive_a_repair_then_an_older_archive(lab):
 
     printed = hax606x("corriger", newer, folder, "--tp", status=1)
     assert "Copies à exécuter : 2 sur" in printed
-    assert re.search("Mm Nn.*à confirmer", printed)
+    assert re.search("Mm Nn.*à confirmer : .*rmsprop", printed)
     assert not waiting(folder, "1") and waiting(folder, "20") == full.keys()
-    assert waiting(folder, "10") == {*full, "beale_grad", "nesterov", "sgd"}
-    assert boxes(folder, "10", "manual_score")["q4"] == full["q4"]
-    assert "absent_module" in (folder / "depots/10/1/original/copie.ipynb").read_text()
+    assert waiting(folder, "10") == {"q2", "rmsprop", "q7"}
+    assert boxes(folder, "10", "manual_score")["q2"] == full["q2"]
+    assert "Elle conv" not in (folder / "depots/10/1/original/copie.ipynb").read_text()
 
     printed = hax606x("corriger", older, folder, "--tp", status=1)
     assert "Copies à exécuter : 0 sur" in printed
@@ -355,6 +430,69 @@ def test_a_newer_archive_a_repair_then_an_older_archive(lab):
     assert re.search("Absents de cette archive.*Aa Bb", printed)
     hax606x("notes", folder, worksheet_of(students, folder), status=1)
     assert grades(folder) == {"1": "20,00"}
+
+
+def test_a_repair_above_reopens_the_boxes_whose_runs_now_show(tmp_path):
+    script = "x = {}\n# Question 2\nprint(x)\n# Question 3\nprint(1)"
+    students, folder = {"1": ("Aa", {"a.py": script.format("y")})}, tmp_path / "tp"
+    archive = archive_of(students, tmp_path / "a.zip")
+    hax606x("corriger", archive, folder, "--tp")
+    mark(folder, "1", dict.fromkeys(waiting(folder, "1"), 0))
+    (folder / "depots/1/1/remplacement/a.py").write_text(script.format(1))
+    hax606x("corriger", archive, folder, "--tp")
+    assert waiting(folder, "1") == {"gradient_descent", "q2"}
+
+
+def test_a_folder_marked_with_version_4_keeps_every_typed_mark_and_comment(tmp_path):
+    shutil.unpack_archive(ROOT / "tests/fixtures/course-1.zip", tmp_path)
+    folder = tmp_path / "tp"
+    students = {"1": ("Aa Bb", {}), "2": ("Cc Dd", {}), "3": ("Ee Ff", {})}
+
+    def typed():
+        columns = "manual_score", "extra_credit"
+        return comments(folder), [boxes(folder, s, c) for s in "123" for c in columns]
+
+    before = typed()
+    assert len(before[0]) == 3
+    worksheet = worksheet_of(students, folder, grades={"1": "19,50", "2": "10,25"})
+    hax606x("notes", folder, worksheet, status=1)
+    assert grades(folder) == {"1": "19,50", "2": "10,25"}
+    assert "Bien vu : x<y." in pages(folder)["1"].text
+
+    hax606x("corriger", tmp_path / "depots.zip", folder, "--tp")
+    assert typed() == before and not waiting(folder, "1")
+    assert waiting(folder, "2") == {"rmsprop"}  # its 0 was the machine's
+    assert not waiting(folder, "3") & {"q2", "beale"}
+    mark(folder, "2", {"rmsprop": 0.5})
+    worksheet = worksheet_of(students, folder, grades={"1": "19,50", "2": "10,25"})
+    hax606x("notes", folder, worksheet, status=1)
+    assert grades(folder) == {"1": "19,50", "2": "10,75"}
+
+
+def test_a_script_runs_as_python_runs_it(tmp_path):
+    imports = "import numpy as np\nimport matplotlib.pyplot as plt\n"
+    beale, plot = worked_source("beale"), "\nplt.plot([1, 2])\nplt.show()\n"
+    scripts = [
+        f"#%%Début\n{imports}#%%Question 4 : en (3, 0.5)\n{beale}{plot}",
+        f"{imports}# copy du sujet\n# !ls\n# %%time\n{beale}{plot}",
+        f"import os\nos.chdir(os.path.dirname(__file__))\n{imports}{beale}{plot}",
+        f"import matplotlib\nmatplotlib.use('TkAgg')\n{imports}{beale}{plot}",
+        f"import argparse\nargparse.ArgumentParser().parse_args()\n"
+        f"{imports}{beale}{plot}exit()",
+        f"{imports}{beale}\nplt.plot([1])\n# %%\nassert plt.gca().lines{plot}",
+        f"{imports}{beale}\nplt.plot([1])\n# %%\nassert not plt.gca().lines",
+        f"%matplotlib qt\n{imports}{beale}{plot}",
+    ]
+    students = {str(n): ("Aa", {"l'an 2.py": s}) for n, s in enumerate(scripts, 1)}
+    folder = tmp_path / "tp"
+    archive = archive_of(students, tmp_path / "a.zip")
+    assert "À voir" not in hax606x("corriger", archive, folder, "--tp")
+    for student, script in zip(students, scripts):
+        assert boxes(folder, student, "auto_score")["beale"] == 0.5
+        cells = shown(folder, student).cells
+        assert "image/png" in str(cells)
+        lines = {line for cell in cells for line in cell.source.splitlines()}
+        assert lines >= set(script.splitlines())
 
 
 def test_an_interrupted_run_leaves_no_stale_mark_and_an_endless_loop_ends(lab):
@@ -379,7 +517,7 @@ def test_an_interrupted_run_leaves_no_stale_mark_and_an_endless_loop_ends(lab):
     printed = hax606x("corriger", archive, folder, "--tp", status=1)
     assert re.search("Aa Bb.*Beale.*augmentez le délai", printed)
     assert function_points(LAB).items() <= boxes(folder, "1", "auto_score").items()
-    assert waiting(folder, "1") == full_points(folder).keys()
+    assert waiting(folder, "1") == {"q4"}
 
 
 def test_files_of_another_assignment_are_refused_and_change_nothing(lab, tmp_path):
@@ -387,10 +525,15 @@ def test_files_of_another_assignment_are_refused_and_change_nothing(lab, tmp_pat
     before = {path: path.read_bytes() for path in folder.glob("depots/*/*.json")}
     renumbered = {f"10{number}": student for number, student in students.items()}
     labs = archive_of({"101": students["1"]}, tmp_path / "labs.zip")
+    other = "Zz Aa", students["1"][1]
+    strangers = archive_of({"101": other}, tmp_path / "strangers.zip")
+    renamed = archive_of({"1": other, "2": students["2"]}, tmp_path / "renamed.zip")
     for arguments, cause in [
         (["corriger", labs, tmp_path / "new"], "ajoutez --tp"),
         (["corriger", labs, folder], "l'autre devoir"),
-        (["corriger", labs, folder, "--tp"], "d'autres numéros"),
+        (["corriger", labs, folder, "--tp"], "aucun de ces numéros"),
+        (["corriger", strangers, folder, "--tp"], "aucun de ces numéros"),
+        (["corriger", renamed, folder, "--tp"], "depots/1/fiche.json"),
         (["corriger", labs, tmp_path, "--tp"], "dossier neuf"),
         (["notes", folder, worksheet_of(renumbered, folder)], "autre devoir"),
     ]:
@@ -398,107 +541,31 @@ def test_files_of_another_assignment_are_refused_and_change_nothing(lab, tmp_pat
     assert before == {p: p.read_bytes() for p in folder.glob("depots/*/*.json")}
     assert not (folder / "moodle").exists() and not (tmp_path / "new").exists()
 
+    # What the message says to do when it is the same person.
+    mark(folder, "1", full_points(folder))
+    record = folder / "depots/1/fiche.json"
+    record.write_text(record.read_text().replace("Aa Bb", "Zz Aa"))
+    assert "1/1 Zz Aa" in hax606x("corriger", renamed, folder, "--tp", status=1)
+    assert not waiting(folder, "1")
 
-def test_changed_points_go_back_to_the_marker(tmp_path, project, monkeypatch):
-    monkeypatch.chdir(project)  # its own hax606x/ comes first
+
+def test_changed_points_go_back_to_the_marker(tmp_path, clone, monkeypatch):
+    monkeypatch.chdir(clone)  # its own hax606x/ comes first
     students, folder = {"1": ("Aa Bb", {"copie.ipynb": filled(LAB)})}, tmp_path / "tp"
     archive = archive_of(students, tmp_path / "a.zip")
     hax606x("corriger", archive, folder, "--tp")
     full = full_points(folder)
     mark(folder, "1", full)
 
-    def exchange(path, first, second):
-        names = {first: second, second: first}
-        pattern = "|".join(map(re.escape, names))
-        path.write_text(re.sub(pattern, lambda m: names[m[0]], path.read_text()))
-
-    exchange(project / "hax606x/exercises/lab.toml", "q2.points", "q7.points")
-    assert "sous [q2]" in hax606x("corriger", archive, folder, "--tp", status=1)
-    exchange(project / "hax606x/classroom/guides/tp.toml", "[q2]", "[q7]")
+    sheet = clone / "hax606x/exercises/lab.toml"
+    sheet.write_text(sheet.read_text().replace('[0.25, "RMS', '[0.5, "RMS'))
+    assert "20,25 points" in hax606x("corriger", archive, folder, "--tp", status=1)
+    sheet.write_text(sheet.read_text().replace('[0.5, "la desc', '[0.25, "la desc'))
     worksheet = worksheet_of(students, folder)
     assert "suivent l'ancien" in hax606x("notes", folder, worksheet, status=1)
     assert "ont changé" in hax606x("corriger", archive, folder, "--tp")
     assert waiting(folder, "1") == {"q2", "q7"}
-    assert full_points(folder) == full | {"q2": full["q7"], "q7": full["q2"]}
-
-
-@pytest.fixture(scope="module")
-def exam(tmp_path_factory):
-    top = tmp_path_factory.mktemp("exam")
-    wrong = rewritten(
-        filled(EXAM, version=3),
-        rastrigin="def rastrigin(point, A=1.0):\n    return point[0] ** 2",
-        cosine_restart_schedule=BLANK.format("cosine_restart_schedule"),
-    )
-    students = {
-        "1": ("Éa Bb", {"tp_final_HAX606X_Ea_Bb.ipynb": filled(EXAM)}),
-        "2": ("Cc Dd", {EXAM: filled(EXAM, version=3)}),
-        "3": ("Ee Ff", {"tp_final_HAX606X_Ee_Gg.ipynb": wrong}),
-    }
-    hax606x("corriger", archive_of(students, top / "a.zip"), top / "controle")
-    return students, top / "controle"
-
-
-def test_the_exam_has_a_capped_bonus_and_a_point_off_for_its_file_name(exam, tmp_path):
-    students, folder = exam[0], shutil.copytree(exam[1], tmp_path / "controle")
-    full = full_points(folder)
-    del full["nom-du-fichier"]
-    assert {"qualite": 1, "execution": 1}.items() <= full.items()
-    assert waiting(folder, "3") == {*full, "nom-du-fichier", "run_scipy"}
-    assert boxes(folder, "3", "auto_score")["cosine_restart_schedule"] == 0
-    for student in students:
-        mark(folder, student, full)
-    hax606x("notes", folder, worksheet_of(students, folder), status=1)
-    assert grades(folder) == {"1": "20,00", "2": "19,00"}
-    rows = [row.text.split() for row in pages(folder)["2"].table("tr")]
-    assert rows[-2:] == [
-        ["Nom", "du", "fichier", "incorrect", "−1"],
-        ["Note", "19", "/", "20"],
-    ]
-
-
-def test_marking_in_formgrader(exam, tmp_path):
-    students, folder = exam[0], shutil.copytree(exam[1], tmp_path / "controle")
-    command = ["env", "BROWSER=true", *COMMAND, "formgrader", folder]
-    with browser.serve(command, ROOT) as url, browser.chromium() as page:
-        page.route("https://**", lambda route: route.abort())  # MathJax
-        page.goto(url(route="formgrader/gradebook/controle/copie"))
-        page.get_by_text("Cc Dd, n° 2").wait_for()
-        page.screenshot(path=tmp_path / "list.png")
-        page.get_by_text("Éa Bb, n° 1").click()
-        page.locator("input.needs_manual_grade").first.wait_for()
-        for name in sorted(waiting(folder, "1")):
-            with page.expect_response("**/api/grade/*"):
-                page.locator(f"input#{name}").press_sequentially("0,25")
-                page.keyboard.press("Tab")
-        with page.expect_response("**/api/comment/*"):
-            page.locator("#q2-comment").fill(COMMENT)
-            page.keyboard.press("Tab")
-        page.screenshot(path=tmp_path / "copy.png")
-
-        # None of these slips changes a mark.
-        alerts = []
-        page.on("dialog", lambda box: (alerts.append(box.message), box.accept()))
-        for name in ("rastrigin", "q2"):
-            page.locator(f"input#{name}").click()
-            page.mouse.wheel(0, 100)
-            page.keyboard.press("ArrowDown")
-        for slip in ("1/2", "0 5", "25", "-1"):
-            page.locator("input#q2").fill(slip)
-            page.keyboard.press("Tab")
-        assert len(alerts) == 4 and page.locator("input#q2").input_value() == "0.25"
-        page.route("**/api/grade/*", lambda route: route.abort())
-        with page.expect_event("dialog"):
-            page.locator("input#q2").fill("0")
-            page.keyboard.press("Tab")
-        assert "PAS enregistrée" in alerts[-1]
-
-        hax606x("notes", folder, worksheet_of(students, folder), status=1)
-        by_hand = 0.25 * (len(full_points(folder)) - 1)
-        expected = sum(function_points(EXAM).values()) + by_hand
-        assert grades(folder) == {"1": f"{expected:.2f}".replace(".", ",")}
-        returned = pages(folder)["1"]
-        assert returned.blockquote.text.strip() == COMMENT
+    assert full_points(folder) == full | {"q2": 0.75, "q7": 0.75}
 
 
 def test_the_students_jupyterlab_has_no_nbgrader():
@@ -506,13 +573,3 @@ def test_the_students_jupyterlab_has_no_nbgrader():
     for listing in (["labextension", "list"], ["server", "extension", "list"]):
         shown = subprocess.check_output([jupyter, *listing], stderr=subprocess.STDOUT)
         assert b"jupyterlab" in shown and not re.search(b"nbgrader|jupytext", shown)
-
-
-def test_the_wheel_built_from_the_sdist_has_the_guides(tmp_path):
-    subprocess.run([sys.executable, "-m", "build", "-o", tmp_path, ROOT], check=True)
-    with zipfile.ZipFile(*tmp_path.glob("*.whl")) as wheel:
-        guides = [name for name in wheel.namelist() if "/classroom/guides/" in name]
-    assert sorted(name.rpartition("/")[2] for name in guides) == [
-        "controle.toml",
-        "tp.toml",
-    ]

@@ -1,9 +1,13 @@
-"""Moodle's archive and worksheet, as imitated from its source code."""
+"""Moodle's archive, imitated, and its worksheet, as Moodle 5.0.2 wrote it."""
 
+import os
+import re
+import shutil
 import zipfile
+from datetime import datetime
 
 import pytest
-from staffroom import ENGLISH, entry, table, write_archive, write_worksheet
+from staffroom import FRENCH, ROOT, entry, table, write_archive
 
 from hax606x.classroom import worksheet
 from hax606x.classroom.archive import deposits, feedback_path, open_archive
@@ -76,32 +80,41 @@ def test_the_latest_archive_wins_in_any_order_and_every_version_is_kept(tmp_path
     assert {path.read_text() for path in course.root.rglob("*.ipynb")} == shown
 
 
+def read_worksheet(path):
+    return worksheet.Worksheet(path, [*worksheet.WRITTEN, "maximum"])
+
+
 @pytest.mark.parametrize(
-    "options, grade",
+    "name, grade",
     [
-        ({}, "12,25"),
-        ({"maximum": "100,00"}, "61,25"),
-        ({"header": ENGLISH, "maximum": "10.00"}, "6.12"),
+        ("anonymous", "12,25"),
+        ("english", "12.25"),
+        ("french", "61,25"),
+        ("french-graded", "12,25"),
+        ("groups", "12,25"),
+        ("workflow", "12,25"),
     ],
 )
-def test_only_the_grade_changes(tmp_path, options, grade):
-    path = write_worksheet(
-        tmp_path / "f.csv", {"12": 'Bb, "Éa"', "13": "Cc"}, **options
+def test_only_our_rows_and_three_columns_go_back_to_moodle(tmp_path, name, grade):
+    path = shutil.copy(ROOT / f"tests/fixtures/moodle/{name}.csv", tmp_path / "f.csv")
+    os.utime(path, (1.8e9, 1.8e9))
+    sheet = read_worksheet(path)
+    row = sheet.rows[1]
+    sheet.write({row.id: row.scaled(0.61249)}, tmp_path / "out.csv")
+    header, (participant, written, date) = table(tmp_path / "out.csv")
+    assert header in (
+        ["Identifiant", "Note", "Dernière modification (note)"],
+        ["Identifier", "Grade", "Last modified (grade)"],
     )
-    header, rows = worksheet.read_worksheet(path)
-    rows[0].fill(0.61249)
-    worksheet.write_worksheet(header, rows, tmp_path / "out.csv")
-    expected = table(path)
-    expected[1][3] = grade
-    assert table(tmp_path / "out.csv") == expected and rows[0].id == "12"
+    assert (participant, written) == (table(path)[2][0], grade)
+    assert re.fullmatch(r"[\d-]{10}T[\d:]{8}[+-]\d\d:\d\d", date)
+    assert datetime.fromisoformat(date).timestamp() == 1.8e9
 
 
 def test_a_worksheet_saved_by_a_french_spreadsheet(tmp_path):
-    text = (
-        "Identifiant;Nom complet;Note;Note maximale\r\nParticipant4;Éa, Bb;;20\r\n;;;"
-    )
+    text = FRENCH.replace(",", ";") + "\r\nParticipant4;Éa, Bb;;12,5;20;-\r\n;;;"
     (tmp_path / "f.csv").write_bytes(text.encode("cp1252"))
-    _, (row,) = worksheet.read_worksheet(tmp_path / "f.csv")
+    (row,) = read_worksheet(tmp_path / "f.csv").rows
     assert str(row) == "Éa, Bb (n° 4)"
 
 
@@ -111,17 +124,19 @@ def test_a_worksheet_saved_by_a_french_spreadsheet(tmp_path):
         (b"", "n'a pas les colonnes"),
         (b"PK\x03\x04\x00\xff\r\x00", "n'a pas les colonnes"),
         (b"Identifier,Grade,Scale\nParticipant 1,,A", "noté en points"),
-        (b"Identifiant,Note,Note maximale\nParticipant1,,20,00", "Participant1"),
+        (f"{FRENCH}\nParticipant1,Aa,,,20,00,-".encode(), "Participant1"),
+        (f"{FRENCH}\nParticipant1,Aa,,abs,20,-".encode(), "Participant1"),
+        (f"{FRENCH},Groupe\n1,,,,20,-,TD_1\n2,,,,20,-,TD 1".encode(), "deux groupes"),
     ],
 )
 def test_another_file_is_refused(tmp_path, content, cause):
     (tmp_path / "f.csv").write_bytes(content)
     with pytest.raises(ValueError, match=cause):
-        worksheet.read_worksheet(tmp_path / "f.csv")
+        read_worksheet(tmp_path / "f.csv")
 
 
 def found(copies, **fields):
-    row = worksheet.Row([*fields.values()], {key: i for i, key in enumerate(fields)})
+    row = worksheet.Row(fields)
     copy = row.find([Copy(None, number, name) for number, name in copies.items()])
     return copy and copy.id
 
@@ -144,6 +159,13 @@ def test_a_groups_number_is_not_a_participants():
     assert found(groups, id="Participant1", group="Groupe C") is None
     with pytest.raises(ValueError, match="Groupe A"):
         found(groups, id="Participant1")
+
+
+@pytest.mark.parametrize(
+    "group", ["Groupe 1.1", "Groupe 1-1", "groupe 11", "Groupé 11"]
+)
+def test_a_group_that_handed_in_nothing_gets_no_neighbours_mark(group):
+    assert found({"1": "Groupe 11"}, id="Participant1", name="Aa", group=group) is None
 
 
 @pytest.mark.parametrize("group", ["Aa & Bb", "Aa &amp; Bb"])

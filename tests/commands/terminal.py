@@ -16,7 +16,7 @@ MINE = "tp_final_HAX606X_Ab_Cd.ipynb"
 COPY = Path("rendu", MINE)
 
 
-def cli(folder, *arguments, room=None, **variables):
+def cli(folder, *arguments, room=None, stdin=subprocess.DEVNULL, **variables):
     """Runs a command. With `room`, no file can grow beyond that many bytes."""
     resource = room and pytest.importorskip("resource")  # Windows has none
 
@@ -30,6 +30,7 @@ def cli(folder, *arguments, room=None, **variables):
         | {"PYTHONPATH": str(ROOT), "JUPYTER_SERVER_ROOT": ""}
         | variables,
         preexec_fn=limit if room else None,
+        stdin=stdin,
         capture_output=True,
         text=True,
         errors="replace",

@@ -1,6 +1,5 @@
 """`make lab` and `make exercices` in a browser. Screenshots are left in `tmp_path`."""
 
-import os
 import re
 import shutil
 import site
@@ -71,12 +70,11 @@ def test_save_as_then_hand_in_from_a_terminal(page, project, arguments, shown):
         type_in_terminal(page, "hax606x rendu Ab Cd", folder / COPY)
         assert "'42\\n'" in str(read(folder / COPY))
         write(small_exam(), folder / "backup" / MINE)
-        os.utime(folder / "backup" / MINE, (1e9, 1e9))
-        line = "cd backup; hax606x rendu Ab Cd 2> draft; mv draft asked"
+        line = "cd backup; hax606x rendu Ab Cd < /dev/null 2> draft; mv draft asked"
         type_in_terminal(page, line, folder / "backup/asked")
         assert f"data/{MINE}" in (folder / "backup/asked").read_text()
         line = "cd data && python -m hax606x init neuf"
-        type_in_terminal(page, line, folder / "data/neuf/hax606x")
+        type_in_terminal(page, line, folder / "data/neuf/helpers.py")
 
 
 def test_every_image_shows_in_the_copy_and_on_the_page(lab_url, page, project):
@@ -101,6 +99,8 @@ def test_every_image_shows_in_the_copy_and_on_the_page(lab_url, page, project):
     page.wait_for_function(shown)
 
     # Run and saved by JupyterLab, the copy is still no rival of its source.
+    (project / COPY).chmod(0o644)
+    open_notebook(page, lab_url(COPY.as_posix()))
     browser.run_all(page)
     browser.command(page, "docmanager:save")
     assert find_exam(project, "Ab", "Cd") == project / MINE
@@ -110,14 +110,15 @@ def test_every_image_shows_in_the_copy_and_on_the_page(lab_url, page, project):
     page.wait_for_function(shown)
 
 
-def test_a_printed_page_cuts_no_code_line(page, tmp_path):
+def test_a_page_cuts_no_code_line(page, tmp_path):
     write(small_exam("total = " + " + ".join(["1"] * 100)), tmp_path / EXAM)
     cli(tmp_path, "html")
     page.route("https://**", lambda request: request.abort())
     page.goto((tmp_path / "lecture" / EXAM).with_suffix(".html").as_uri())
-    page.emulate_media(media="print")
-    last_term = page.locator(".highlight span").last.bounding_box()
-    assert last_term["x"] < page.viewport_size["width"]
+    for media in "screen", "print":
+        page.emulate_media(media=media)
+        last_term = page.locator(".highlight span").last.bounding_box()
+        assert last_term["x"] < page.viewport_size["width"]
 
 
 def test_each_correction_runs_without_the_project(page, tmp_path):

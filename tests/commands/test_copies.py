@@ -2,15 +2,20 @@
 
 import json
 import os
+import re
 import subprocess
 import time
+import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from nbformat.v4 import new_code_cell
 from terminal import COMMAND, COPY, MINE, ROOT, files_in, rendu, small_exam
 
-from hax606x.notebooks.copies import age, find_exam, option, stamp
+from hax606x.init import lay_out
+from hax606x.notebooks.console import quoted
+from hax606x.notebooks.copies import UNTOUCHED, age, find_exam, fingerprint
 from hax606x.notebooks.files import EXAM, read, write
 from hax606x.notebooks.rendu import save
 from hax606x.notebooks.signature import check_file_name, file_name, sign
@@ -37,170 +42,110 @@ def signed(answer="1"):
     return small_exam(answer, first="Ab", last="Cd")
 
 
-def hand_in(source_saved=0):
-    copy = signed()
-    stamp(copy, MINE, 1e9 + source_saved)
+def hand_in():
+    copy = signed("'handed in'")
+    copy.metadata.handed_in = fingerprint(copy)
     return copy
 
 
-def choices(folder):
-    """The files that the question offers, in its order."""
+def question(folder):
     with pytest.raises(ValueError, match="lequel") as asked:
         find_exam(folder, "Ab", "Cd")
-    return [Path(path) for path in str(asked.value).split('"')[1::2]]
+    return str(asked.value)
 
 
-@pytest.mark.parametrize(
-    "names",
-    [
-        ["mon-tp/a/mon examen.ipynb"],
-        [EXAM, f"mon-tp/{MINE}"],
-        [THEIRS, MINE],
-        [EXAM, "tp_final_HAX606X_Àb_Çd.ipynb"],
-        [EXAM, f"rendu/{MINE}"],  # saved there by hand, so not a hand-in
-    ],
-)
-def test_the_only_exam_or_the_students_last_is_taken(tmp_path, names):
-    save_in_turn(tmp_path, *names)
-    assert find_exam(tmp_path, "Ab", "Cd") == tmp_path / names[-1]
+def choices(folder):
+    return {Path(path) for path in question(folder).split('"')[1::2]}
 
 
-def test_what_is_not_the_students_exam_is_passed_over(project):
+def test_no_date_decides_between_two_texts(tmp_path, rng):
+    names = [EXAM, MINE, f"a/{MINE}", "b.ipynb", f"rendu/{MINE}", "rendu/c.ipynb"]
+    kept = rng.choice(names, rng.integers(1, 4), replace=False)
+    answers = {tmp_path / name: str(rng.integers(2)) for name in kept}
+    for path, answer in answers.items():
+        save_at(rng.integers(99), signed(answer), path)
+    if len({*answers.values()}) == 1:
+        assert find_exam(tmp_path, "Ab", "Cd") in answers
+    else:
+        assert sorted(answers[path] for path in choices(tmp_path)) == ["0", "1"]
+
+
+def test_the_question_shows_each_save_and_where_the_texts_differ(tmp_path):
+    save_at(0, small_exam("1", "2 + 2", "3"), tmp_path / EXAM)
+    write(small_exam("1", "", "3"), tmp_path / MINE)
+    mine, other = re.findall(r"il y a \d+ (\w+).*\n.* : (.*)", question(tmp_path))
+    assert (mine, other) == (("s", "Q2 (6)"), ("j", "Q2 (11)"))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="a pseudo-terminal")
+@pytest.mark.parametrize(("typed", "status"), [(b"\n7\n2\n", 0), (b"\n\x04", 1)])
+def test_in_a_terminal_a_number_answers_and_enter_does_not(tmp_path, typed, status):
+    write(signed("print('named')"), tmp_path / MINE)
+    write(signed("print('other')"), tmp_path / EXAM)
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, typed)
+    assert rendu(tmp_path, stdin=terminal).returncode == status
+    written = [read(path).cells[2].source for path in tmp_path.glob("rendu/*")]
+    assert written == ["print('other')"] * (1 - status)
+
+
+def test_what_holds_no_work_of_the_students_is_passed_over(project):
+    list(lay_out(project / "exercices", exercises=True))
     save_in_turn(project, f".ipynb_checkpoints/{MINE}", f"._{MINE}", f"env/a/{EXAM}")
     (project / "env/pyvenv.cfg").touch()
-    for name in (COPY, f"out/{MINE}", "rendu/ancienne_copie_1.ipynb"):
-        write(hand_in(), project / name)
-    assert find_exam(project, "Ab", "Cd") == project / EXAM
-
-
-def test_a_copy_saved_under_another_name_is_an_exam(tmp_path):
-    save_at(0, signed(), tmp_path / MINE)
-    save_at(1, hand_in(), tmp_path / "rendu/final.ipynb")
-    assert choices(tmp_path) == [tmp_path / "rendu/final.ipynb", tmp_path / MINE]
-
-
-def test_a_copy_that_outlived_its_source_is_not_replaced_by_a_backup(tmp_path):
-    save_at(0, signed(), tmp_path / "backup" / MINE)
-    save_at(2, hand_in(source_saved=1), tmp_path / COPY)
-    assert choices(tmp_path) == [tmp_path / COPY, tmp_path / "backup" / MINE]
-    (tmp_path / "backup" / MINE).unlink()
-    assert choices(tmp_path) == [tmp_path / COPY]
-
-
-@pytest.mark.parametrize("mark", ["0123456789ab", True], ids=["2.0.0", "3.0.0"])
-def test_an_earlier_versions_copy_is_neither_taken_nor_passed_over(tmp_path, mark):
-    old = signed()
-    old.metadata.handed_in = mark
-    save_at(0, signed(), tmp_path / MINE)
-    save_at(1, old, tmp_path / COPY)  # edited, or only opened: there is no telling
-    assert choices(tmp_path) == [tmp_path / COPY, tmp_path / MINE]
-
-    save(hand_in(), tmp_path / COPY)
-    (tmp_path / MINE).unlink()
-    save_at(2, signed(), tmp_path / EXAM)
-    assert find_exam(tmp_path, "Ab", "Cd") == tmp_path / EXAM
-
-
-def test_running_a_copys_last_cell_is_not_an_edit(tmp_path):
+    write(small_exam(first="Ef", last="Gh"), project / THEIRS)
+    write(signed("'set aside'"), project / "rendu/ancienne_copie_1.ipynb")
     opened = hand_in()
     opened.cells.append(new_code_cell(""))  # what Shift+Enter adds
-    save_at(1, signed("2"), tmp_path / EXAM)
-    save_at(2, opened, tmp_path / COPY)
-    assert find_exam(tmp_path, "Ab", "Cd") == tmp_path / EXAM
+    write(opened, project / COPY)
+    opened.metadata.handed_in = {"text": opened.metadata.handed_in}  # as 4.0.0 wrote
+    write(opened, project / "out" / MINE)
+    with zipfile.ZipFile(ROOT / "tests/fixtures/format-4.zip") as archive:
+        archive.extract(EXAM, project / "v4")
+    save_at(0, signed(), project / "a/mon examen.ipynb")
+    ours = [fingerprint(read(project / name)) for name in (EXAM, f"exercices/{EXAM}")]
+    assert {*ours} <= UNTOUCHED, "add these to UNTOUCHED"
+    assert find_exam(project, "Ab", "Cd") == project / "a/mon examen.ipynb"
 
 
-@pytest.mark.parametrize("copy_saved", [1, 3])
-def test_dates_do_not_rank_an_edited_copy_and_a_source_saved_since(
-    tmp_path, copy_saved
-):
-    edited = hand_in()
-    edited.cells[2].source = "2"
-    save_at(copy_saved, edited, tmp_path / COPY)
-    save_at(2, signed(), tmp_path / MINE)
-    assert set(choices(tmp_path)) == {tmp_path / COPY, tmp_path / MINE}
+def test_a_misspelt_name_or_a_damaged_file_may_be_the_students(tmp_path):
+    write(signed(), tmp_path / MINE)
+    write(small_exam(first="Ab", last="Cdd"), tmp_path / "a.ipynb")
+    (tmp_path / EXAM).write_text(json.dumps({"cells": [{"source": None}]}))
+    assert len(choices(tmp_path)) == 3 and "Abîmé" in question(tmp_path)
 
 
-def test_work_done_in_the_copy_is_handed_in_and_stays_so(tmp_path):
-    save_at(0, signed("print('first')"), tmp_path / EXAM)
+@pytest.mark.parametrize("mark", ["0123456789ab", True, {"text": "0123456789ab"}])
+def test_a_copy_that_may_have_been_edited_counts(tmp_path, mark):
+    copy = signed("2")
+    copy.metadata.handed_in = mark
+    write(copy, tmp_path / COPY)
+    write(signed(), tmp_path / MINE)
+    assert choices(tmp_path) == {tmp_path / COPY, tmp_path / MINE}
+
+
+def test_work_done_in_the_copy_is_handed_in_and_still_counts(tmp_path):
+    write(signed("print('first')"), tmp_path / EXAM)
     rendu(tmp_path)
+    assert not (tmp_path / COPY).stat().st_mode & 0o222
     copy = read(tmp_path / COPY)
     copy.cells[2].source = "print('second')"
     write(copy, tmp_path / COPY)
-    for _ in range(2):
-        assert rendu(tmp_path, "--force").returncode == 0
-        assert read(tmp_path / COPY).cells[2].outputs[0].text == "second\n"
-        assert read(tmp_path / "rendu/ancienne_copie_1.ipynb") == copy
+    assert rendu(tmp_path, "--force", "--notebook", COPY).returncode == 0
+    assert read(tmp_path / COPY).cells[2].outputs[0].text == "second\n"
+    assert read(tmp_path / "rendu/ancienne_copie_1.ipynb") == copy
+    assert choices(tmp_path) == {tmp_path / COPY, tmp_path / EXAM}
 
 
-@pytest.mark.parametrize(
-    ("name", "backup", "later", "asks"),
-    [
-        (MINE, signed(), signed(), True),
-        (MINE, signed(), small_exam(), True),
-        (EXAM, signed(), signed(), True),
-        (EXAM, small_exam(), small_exam(), True),
-        (EXAM, signed(), small_exam(), False),  # ours, just pulled
-        (EXAM, signed(), small_exam(first="Ef", last="Gh"), False),
-    ],
-)
-def test_a_terminal_opened_in_a_subfolder(
-    tmp_path, monkeypatch, name, backup, later, asks
+def test_a_terminal_opened_in_a_subfolder_sees_all_of_jupyterlabs(
+    tmp_path, monkeypatch
 ):
     monkeypatch.setenv("JUPYTER_SERVER_ROOT", str(tmp_path))
-    here = tmp_path / "backup"
-    save_at(1, backup, here / name)
-    save_at(0, later, tmp_path / name)
-    write(hand_in(source_saved=1), tmp_path / COPY)
-    assert find_exam(here, "Ab", "Cd") == here / name
-    save_at(2, later, tmp_path / name)
-    if asks:
-        assert choices(here) == [tmp_path / name, here / name]
-    else:
-        assert find_exam(here, "Ab", "Cd") == here / name
-
-
-def test_a_backup_that_was_copied_later_is_not_taken_for_the_latest(tmp_path):
-    backup = tmp_path / "backup" / MINE
-    save_at(0, signed("'new'"), tmp_path / MINE)
-    save_at(1, signed("'old'"), backup)
-    assert choices(tmp_path) == [backup, tmp_path / MINE]
-    save_at(1, signed("'new'"), backup)
-    assert find_exam(tmp_path, "Ab", "Cd") == backup
-
-
-@pytest.mark.parametrize("source", [{}, {"source": None}])
-def test_a_damaged_older_exam_does_not_stop_the_search(tmp_path, source):
-    cell = {"cell_type": "markdown", "metadata": {}} | source
-    (tmp_path / EXAM).write_text(json.dumps(signed() | {"cells": [cell]}))
-    os.utime(tmp_path / EXAM, (0, 0))
-    save_at(1, signed(), tmp_path / MINE)
-    assert find_exam(tmp_path, "Ab", "Cd") == tmp_path / MINE
-    with pytest.raises(ValueError, match="abîmé"):
-        read(tmp_path / EXAM)
-
-
-def test_a_terminal_opened_among_the_copies(tmp_path, monkeypatch):
-    monkeypatch.setenv("JUPYTER_SERVER_ROOT", str(tmp_path))
-    write(hand_in(source_saved=0), tmp_path / COPY)
-    save_at(1, signed("'new'"), tmp_path / MINE)
-    assert choices(tmp_path / "rendu") == [tmp_path / MINE, tmp_path / COPY]
-
-
-def test_whatever_was_done_last_is_taken_or_offered_first(tmp_path, rng):
-    """A student edits, saves under other names, hands in, and opens the copy."""
-    names = [EXAM, MINE, f"a/{MINE}", "b.ipynb", f"rendu/{MINE}", "rendu/c.ipynb"]
-    for turn in range(12):
-        path = tmp_path / rng.choice(names)
-        exam = read(path) if path.exists() else signed()
-        exam.cells[2].source = str(1000 + turn)
-        save_at(2 * turn, exam, path)
-        try:
-            assert find_exam(tmp_path, "Ab", "Cd") == path
-        except ValueError:
-            assert choices(tmp_path)[0] == path
-        if path != tmp_path / COPY and rng.random() < 0.5:
-            stamp(exam, MINE, path.stat().st_mtime)
-            save(exam, tmp_path / COPY)
+    write(hand_in(), tmp_path / COPY)
+    write(signed("'new'"), tmp_path / MINE)
+    assert find_exam(tmp_path / "rendu", "Ab", "Cd") == tmp_path / MINE
+    write(signed("'old'"), tmp_path / "backup" / MINE)
+    assert choices(tmp_path / "backup") == {tmp_path / MINE, tmp_path / "backup" / MINE}
 
 
 @pytest.mark.parametrize("name", [MINE, COPY])
@@ -239,24 +184,9 @@ def test_age(seconds, words):
 @pytest.mark.skipif(os.name == "nt", reason="a POSIX shell")
 @pytest.mark.parametrize("folder", ["l'an 2", '$x `a` \\ "b"'])
 def test_a_choice_can_be_pasted(folder):
-    line = f"printf %s {option(Path(folder, MINE))}"
+    line = f"printf %s {quoted(Path(folder, MINE))}"
     printed = subprocess.check_output(line, shell=True, text=True)
-    assert printed == f"--notebook{folder}/{MINE}"
-
-
-@pytest.mark.parametrize(
-    "names",
-    [[MINE, EXAM], [f"mon-tp/{EXAM}", EXAM], [EXAM, f"a/{EXAM}"], [MINE, THEIRS]],
-)
-def test_doubt_is_a_question(tmp_path, names):
-    save_in_turn(tmp_path, *names)
-    assert choices(tmp_path) == [tmp_path / name for name in reversed(names)]
-
-
-def test_files_of_the_same_date_are_a_question(tmp_path):
-    for folder in "ab":
-        save_in_turn(tmp_path / folder, MINE)
-    assert len(choices(tmp_path)) == 2
+    assert printed == f"{folder}/{MINE}"
 
 
 @pytest.mark.parametrize(
@@ -274,6 +204,11 @@ def test_a_notebook_that_is_not_the_students(tmp_path, name, first, last, cause)
     result = rendu(tmp_path, "--notebook", name)
     assert result.returncode == 1 and cause in result.stderr
     assert files_in(tmp_path) == {name}
+
+
+def test_a_windows_path_is_in_double_quotes(monkeypatch):
+    monkeypatch.setattr("hax606x.notebooks.console.os", SimpleNamespace(name="nt"))
+    assert quoted(r"C:\Mes cours\tp") == r'"C:\Mes cours\tp"'
 
 
 @pytest.mark.parametrize("end", ["Prenom_Nom (1)", "àb_CD-Copy1", "brouillon"])
@@ -326,7 +261,10 @@ def test_neither_the_source_nor_a_copy_is_replaced_unasked(tmp_path):
     save_in_turn(tmp_path, COPY.as_posix(), MINE)
     before = {name: (tmp_path / name).read_bytes() for name in files_in(tmp_path)}
     assert "--force" in rendu(tmp_path).stderr
-    assert "remplacerait" in rendu(tmp_path, "--output-dir", ".", "--force").stderr
+    assert (
+        "remplacerait"
+        in rendu(tmp_path, "--output-dir", ".", "--force", "--notebook", MINE).stderr
+    )
     assert before == {n: (tmp_path / n).read_bytes() for n in files_in(tmp_path)}
 
 

@@ -60,17 +60,17 @@ def test_a_page_is_whole_or_absent(tmp_path):
 
 
 @pytest.mark.acceptance
-def test_sync_reruns_both_notebooks_or_writes_nothing(project):
+def test_sync_reruns_both_notebooks_or_writes_nothing(clone):
     code = "import ipywidgets\nipywidgets.IntSlider()\nprint(1, flush=True)\nprint(2)"
     exam = small_exam(code, "1 / 0")
     exam.cells[-1].metadata.tags = ["skip-execution"]
-    write(exam, project / EXAM)
-    write(small_exam("1 / 0"), project / LAB)
-    assert "Q1 : ZeroDivisionError" in cli(project, "sync", "--execute").stderr
-    assert read(project / EXAM) == exam
+    write(exam, clone / EXAM)
+    write(small_exam("1 / 0"), clone / LAB)
+    assert "Q1 : ZeroDivisionError" in cli(clone, "sync", "--execute").stderr
+    assert read(clone / EXAM) == exam
 
-    write(exam, project / LAB)
-    assert cli(project, "sync", "--execute").returncode == 0
-    for notebook in (read(project / EXAM), read(project / LAB)):
+    write(exam, clone / LAB)
+    assert cli(clone, "sync", "--execute").returncode == 0
+    for notebook in (read(clone / EXAM), read(clone / LAB)):
         assert [output.text for output in notebook.cells[2].outputs] == ["1\n2\n"]
         assert "widgets" not in notebook.metadata

@@ -12,14 +12,12 @@ from hax606x.init import lay_out
 from hax606x.notebooks.files import EXAM, LAB, read, write
 
 
-def test_nothing_is_overwritten_and_no_package_is_mixed_with_another(tmp_path):
-    (tmp_path / "hax606x").mkdir()
-    for name in (EXAM, "hax606x/grades.py"):
-        (tmp_path / name).write_text("mine")
+def test_nothing_is_overwritten_and_the_package_is_not_copied(tmp_path):
+    (tmp_path / EXAM).write_text("mine")
     list(lay_out(tmp_path, exercises=False))
     assert (tmp_path / EXAM).read_text() == "mine"
-    assert files_in(tmp_path / "hax606x") == {"grades.py"}
     assert (tmp_path / "helpers.py").read_bytes() == (ROOT / "helpers.py").read_bytes()
+    assert not (tmp_path / "hax606x").exists()
 
 
 def test_a_copy_can_make_the_exercises_which_hold_no_python_file(project, tmp_path):
@@ -42,26 +40,26 @@ def bytes_in(folder):
 
 
 @pytest.mark.parametrize("renamed", [False, True])
-def test_worked_notebooks_are_never_left_as_the_handout(project, renamed):
+def test_worked_notebooks_are_never_left_as_the_handout(clone, renamed):
     if renamed:
-        (project / EXAM).rename(project / "corrige.ipynb")
-    before = bytes_in(project)
+        (clone / EXAM).rename(clone / "corrige.ipynb")
+    before = bytes_in(clone)
     options = {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": "1"}
-    result = cli(project, "init", ".", "--exercices", **options)
+    result = cli(clone, "init", ".", "--exercices", **options)
     assert result.returncode == 1 and "dossier à part, exercices" in result.stderr
-    assert bytes_in(project) == before
+    assert bytes_in(clone) == before
 
-    result = cli(project, "init", "exercices", "--exercices", **options)
+    result = cli(clone, "init", "exercices", "--exercices", **options)
     if renamed:
         assert f"{EXAM} est introuvable" in result.stderr
-        assert "remettez-en une copie sous ce nom" in result.stderr
-        shutil.copy(project / "corrige.ipynb", project / EXAM)
-        result = cli(project, "init", "exercices", "--exercices", **options)
+        assert f"git restore {EXAM}" in result.stderr
+        shutil.copy(clone / "corrige.ipynb", clone / EXAM)
+        result = cli(clone, "init", "exercices", "--exercices", **options)
     assert result.returncode == 0
-    assert "À compléter" in (project / "exercices" / EXAM).read_text(encoding="utf-8")
+    assert "À compléter" in (clone / "exercices" / EXAM).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 @pytest.mark.parametrize("name", [EXAM, LAB])
 def test_an_older_worked_notebook_is_recognised_too(tmp_path, version, name):
     with zipfile.ZipFile(ROOT / f"tests/fixtures/format-{version}.zip") as archive:
@@ -70,10 +68,10 @@ def test_an_older_worked_notebook_is_recognised_too(tmp_path, version, name):
         list(lay_out(tmp_path, exercises=True))
 
 
-@pytest.mark.parametrize("version", [2, 3, 4])
+@pytest.mark.parametrize("version", [2, 3, 4, 5])
 def test_a_second_run_keeps_a_half_filled_edition(tmp_path, version):
     folder = tmp_path / "exercices"
-    if version == 4:
+    if version == 5:
         list(lay_out(folder, exercises=True))
     else:
         with zipfile.ZipFile(ROOT / f"tests/fixtures/format-{version}.zip") as archive:
@@ -89,17 +87,17 @@ def test_a_second_run_keeps_a_half_filled_edition(tmp_path, version):
     assert (folder / "data/sonar.csv").is_file()
 
 
-def test_a_second_run_does_not_need_the_worked_notebooks(project):
-    list(lay_out(project / "exercices", exercises=True))
-    (project / EXAM).unlink()
-    write(small_exam("solution = 1"), project / LAB)
-    result = cli(project, "init", "exercices", "--exercices", PYTHONPATH="")
+def test_a_second_run_does_not_need_the_worked_notebooks(clone):
+    list(lay_out(clone / "exercices", exercises=True))
+    (clone / EXAM).unlink()
+    write(small_exam("solution = 1"), clone / LAB)
+    result = cli(clone, "init", "exercices", "--exercices", PYTHONPATH="")
     assert result.returncode == 0 and "créé" not in result.stdout
 
 
-def test_a_refused_source_writes_nothing(project, tmp_path):
-    write(small_exam("solution = 1"), project / LAB)
-    assert cli(project, "init", tmp_path / "blank", "--exercices").returncode == 1
+def test_a_refused_source_writes_nothing(clone, tmp_path):
+    write(small_exam("solution = 1"), clone / LAB)
+    assert cli(clone, "init", tmp_path / "blank", "--exercices").returncode == 1
     assert not (tmp_path / "blank").exists()
 
 

@@ -1,4 +1,4 @@
-"""The three ways to install, each used from outside the checkout."""
+"""The ways to install, each used from outside the checkout."""
 
 import shutil
 import site
@@ -9,9 +9,9 @@ import venv
 import zipfile
 
 import pytest
-from terminal import COPY, ROOT, files_in
+from terminal import COPY, MINE, ROOT, files_in
 
-from hax606x.notebooks.files import LAB
+from hax606x.notebooks.files import EXAM, LAB
 
 pytestmark = pytest.mark.acceptance
 
@@ -20,7 +20,7 @@ def call(folder, *command):
     return subprocess.check_output(command, cwd=folder, text=True)
 
 
-@pytest.mark.parametrize("route", ["folder", "wheel", "git"])
+@pytest.mark.parametrize("route", ["folder", "wheel", "git", "renamed"])
 def test_installed_command(tmp_path, route):
     checkout, python = tmp_path / "checkout", tmp_path / "env/bin/python"
     shutil.copytree(
@@ -43,6 +43,10 @@ def test_installed_command(tmp_path, route):
         assert not [
             name for name in zipfile.ZipFile(target).namelist() if "private" in name
         ]
+        assert "hax606x/classroom/formgrader.js" in zipfile.ZipFile(target).namelist()
+    elif route == "renamed":
+        (checkout / EXAM).rename(checkout / MINE)
+        target = f"--editable={checkout}"
     elif route == "git":
         call(checkout, "git", "init", "-q")
         call(checkout, "git", "add", ".")
@@ -73,6 +77,18 @@ def test_installed_command(tmp_path, route):
         "--ignore-installed",
         target,
     )
+    if route == "renamed":
+        call(
+            checkout,
+            python.with_name("hax606x"),
+            "rendu",
+            "Ab",
+            "Cd",
+            "--notebook",
+            MINE,
+        )
+        assert (checkout / COPY).exists()
+        return
     shutil.rmtree(checkout)
     assert (
         subprocess.run([python, "-c", "import helpers"], cwd=tmp_path).returncode == 1

@@ -16,7 +16,7 @@ from terminal import COMMAND, COPY, MINE, ROOT, cli, files_in, rendu, small_exam
 
 from hax606x.exercises.edition import as_exercises
 from hax606x.notebooks import execution
-from hax606x.notebooks.files import EXAM, read, tags, write
+from hax606x.notebooks.files import EXAM, question_at, read, tags, write
 from hax606x.notebooks.problems import blanks
 from hax606x.notebooks.rendu import prepare
 
@@ -131,7 +131,7 @@ def test_blanks_in_the_edition():
     cells = as_exercises(read(ROOT / EXAM)).cells
     shown = [new_output("stream", name="stdout", text="✓")]
     for cell in cells:
-        if "check-function" in tags(cell):
+        if tags(cell) & {"check-function", "check-progress"}:
             cell.outputs = shown
     asked = [cell for cell in cells if tags(cell) & {"answer", "plot"}]
     assert blank_cells(cells) == [cell.id for cell in asked]
@@ -171,6 +171,10 @@ def test_the_edition_blank_then_done(tmp_path):
     write(exam, tmp_path / MINE)
     result = rendu(tmp_path)
     assert result.returncode == 1 and result.stderr.count("✗") == len(stubs)
+    for index, cell in enumerate(exam.cells):
+        for tag in tags(cell) & {"plot", "answer"}:
+            blank = "calcul ou tracé" if tag == "plot" else "réponse"
+            assert f"{question_at(exam, index)} : {blank} à compléter" in result.stderr
 
     # Each stub stays as it is, above a copy that is filled in.
     solution = "\n".join(c.source for c in worked.cells if "to-write" in tags(c))
@@ -224,6 +228,7 @@ def test_a_broken_notebook(tmp_path, content, cause):
 
 
 def test_mistyped_commands(tmp_path):
-    assert "guillemets" in cli(tmp_path, "rendu", "Ab", "de", "Cd").stderr
+    for names in [], ["Ab Cd"], ["Ab", "de", "Cd"]:
+        assert "guillemets" in cli(tmp_path, "rendu", *names).stderr
     assert "aucun examen" in rendu(tmp_path).stderr
     assert not files_in(tmp_path)

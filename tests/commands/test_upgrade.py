@@ -33,7 +33,7 @@ def unpack(version, folder):
     shutil.copytree(ROOT / "data", folder / "data")
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_a_worked_exam_is_handed_in(tmp_path, version):
     unpack(version, tmp_path)
     shutil.rmtree(tmp_path / "hax606x", ignore_errors=True)
@@ -74,8 +74,22 @@ def test_a_filled_in_exam_of_format_3_is_handed_in(tmp_path):
     assert checks and all("✓" in str(cell.outputs) for cell in checks)
 
 
-def test_a_lab_of_format_3_prints_the_same_on_todays_code(project):
-    shutil.unpack_archive(ROOT / "tests/fixtures/format-3.zip", project)
+def test_a_filled_in_exam_of_format_4_is_handed_in(tmp_path):
+    unpack(4, tmp_path)
+    exam = read(tmp_path / "exercices" / EXAM)
+    for cell in exam.cells:
+        if tags(cell) & {"plot", "answer"}:
+            cell.source = "1 + 1"
+    write(exam, tmp_path / "exercices" / EXAM)
+    result = cli(tmp_path, "rendu", "Aa", "Aa")
+    assert (result.returncode, result.stderr) == (0, "")
+    (copy,) = map(read, tmp_path.glob("rendu/*"))
+    assert [c.source for c in copy.cells] == [c.source for c in exam.cells]
+
+
+@pytest.mark.parametrize("version", [3, 4])
+def test_a_saved_lab_prints_the_same_on_todays_code(project, version):
+    shutil.unpack_archive(ROOT / f"tests/fixtures/format-{version}.zip", project)
     nbval = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", LAB]
     subprocess.run(nbval, cwd=project, check=True)
 
@@ -109,49 +123,31 @@ EDITED = {EXAM: small_exam("print('mine')"), LAB: new_notebook()}
 COMMIT = "git commit -am mine"
 REFUSED = f"{UPGRADE}{remedy('the pull is refused')}"
 ROUTES = {
-    "read first": ("", UPGRADE, "avant-4"),
-    "already pulled": ("git stash && git pull", LAST_LINE, "avant-4"),
-    "autostash": (
-        "git pull --autostash",
-        f"{remedy('`git pull --autostash`')}\n{LAST_LINE}",
-        "avant-4",
-    ),
+    "read first": ("", UPGRADE, "avant-5"),
+    "already pulled": ("git stash && git pull", LAST_LINE, "avant-5"),
     "commits": (COMMIT, REFUSED, "mes-commits"),
-    "merge": (
-        f"{COMMIT} && git pull --no-rebase",
-        f"{remedy('a merge')}\n{REFUSED}",
-        "mes-commits",
-    ),
-    "rebase": (
-        f"{COMMIT} && git pull --rebase",
-        f"{remedy('a rebase')}\n{REFUSED}",
-        "mes-commits",
-    ),
 }
 
 
 @pytest.mark.parametrize(("before", "steps", "kept"), ROUTES.values(), ids=ROUTES)
 def test_the_steps_keep_the_work_and_never_sign_ours(tmp_path, before, steps, kept):
-    clone = clone_of(3, tmp_path)
+    clone = clone_of(4, tmp_path)
     for name, notebook in EDITED.items():
         write(notebook, clone / name)
     (clone / "data/notes.csv").write_text("mine")
     shell(clone, before)
-    assert ("<<<<<<<" in (clone / EXAM).read_text("utf-8")) == ("pull --" in before)
 
     assert shell(clone, steps).returncode == 0
     assert {name: read(clone / kept / name) for name in EDITED} == EDITED
     assert (clone / kept / "data/notes.csv").read_text() == "mine"
     for name in (EXAM, LAB, "data/notes.csv"):
         assert (clone / name).read_bytes() == (tmp_path / "origin" / name).read_bytes()
-    asked = rendu(clone)
-    assert asked.returncode == 1 and f'"{clone / kept / EXAM}"' in asked.stderr
-    assert rendu(clone / kept).returncode == 0
-    assert read(clone / kept / COPY).cells[2].outputs[0].text == "mine\n"
+    assert rendu(clone).returncode == 0
+    assert read(clone / COPY).cells[2].outputs[0].text == "mine\n"
 
 
 def test_after_a_bare_stash_the_message_brings_the_work_back(tmp_path):
-    clone = clone_of(3, tmp_path)
+    clone = clone_of(4, tmp_path)
     for name, notebook in EDITED.items():  # so the exam is not in the last stash
         write(notebook, clone / name)
         shell(clone, "git stash")
@@ -160,7 +156,7 @@ def test_after_a_bare_stash_the_message_brings_the_work_back(tmp_path):
     assert refused.returncode == 1 and not (clone / COPY).exists()
     shell(clone, refused.stderr.splitlines()[1])
     assert read(clone / "mon-travail" / EXAM) == EDITED[EXAM]
-    assert "mon-travail" in rendu(clone).stderr
+    assert "mon-travail" in rendu(clone).stdout
 
 
 @pytest.mark.parametrize(("version", "commit"), [(1, "c06ada5"), (2, "0d4ef12")])
@@ -173,11 +169,3 @@ def test_an_older_lab_runs_on_the_code_that_the_steps_fetch(tmp_path, version, c
     steps = "set -e\n" + OLD_CODE.replace("0d4ef12", commit)
     assert shell(clone, steps).returncode == 0
     execute(lab, tmp_path / "ancien", print)
-
-
-def test_init_gives_back_the_grade_file_that_was_moved(project):
-    (project / "data/notes.csv").rename(project / "data/perso/notes.csv")
-    arguments = re.search(r"run `hax606x (init .*?)`", CHANGELOG)[1].split()
-    cli(project, *arguments, PYTHONSAFEPATH="1")  # as the installed script runs
-    ours = (ROOT / "data/notes.csv").read_bytes()
-    assert (project / "data/notes.csv").read_bytes() == ours

@@ -76,6 +76,8 @@ def test_each_question_shows_its_points_which_are_the_sheet_s(sheet, total):
     cells = {cell.id: cell.source for cell in edition(sheet).cells}
     shown = []
     for question in read_sheet(read(ROOT / SHEETS[sheet])).questions:
+        if not question.cells:
+            continue
         pattern = rf"#+ {re.escape(question.heading)}\n\n\*Sur ([\d,]+) point"
         shown.append(float(re.match(pattern, cells[question.id])[1].replace(",", ".")))
     assert sum(shown) == total and min(shown) > 0
@@ -166,7 +168,7 @@ def test_an_undeclared_cell_is_refused(cell):
 def test_a_cell_that_lost_its_tag_is_refused(tag):
     source = read(ROOT / EXAM)
     tagged(source, tag)[0].metadata.tags = []
-    with pytest.raises(ValueError, match=f"étiquetée « {tag} »"):
+    with pytest.raises(ValueError, match="doit avoir une étiquette"):
         as_exercises(source)
 
 
@@ -174,5 +176,5 @@ def test_a_cell_that_lost_its_tag_is_refused(tag):
 def test_a_notebook_of_the_first_release_is_refused(sheet, tmp_path):
     with zipfile.ZipFile(ROOT / "tests/fixtures/format-1.zip") as archive:
         archive.extract(SHEETS[sheet], tmp_path)
-    with pytest.raises(ValueError, match="pas un corrigé de cette version"):
+    with pytest.raises(ValueError, match="rien n'a été écrit"):
         as_exercises(read(tmp_path / SHEETS[sheet]))

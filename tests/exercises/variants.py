@@ -92,6 +92,7 @@ LITERAL_LOSS = """\
 MISTAKES = {
     ("exam", "rastrigin"): [
         ("y**2", "y", "attendu 7.203472, obtenu 4.529372"),
+        ("np.cos", "__import__('math').cos", "prenez np.cos"),
         ("2 * A + ", "", "le terme 2A manque"),
         ("2 * np.pi * ", "", "2π manque"),
         ("point, A", "x, y, A", "ses paramètres ont changé"),
@@ -117,6 +118,11 @@ MISTAKES = {
     ],
     ("exam", "run_torch"): [
         ("optimizer.step()", "pass", "backward et step"),
+        (
+            LOSS,
+            "sum(1 + t**2 - __import__('math').cos(2 * np.pi * t) for t in point)",
+            "prenez torch.cos",
+        ),
         ("loss.backward()", "pass", "backward et step"),
         ("optimizer.zero_grad()", "pass", "s'additionnent"),
         ("point.tolist()", "point.detach().numpy()", "partagent la mémoire"),
@@ -168,6 +174,7 @@ MISTAKES = {
     ],
     ("exam", "sim_gda"): [
         ("grad_y(x, y)", "grad_y(x_next, y)", "le nouveau x"),
+        ("y + lr", "y - lr", "y doit monter"),
         ("x, y = x_next, y_next", "x = x_next", "rang 2 : attendu"),
         ("eps and", "eps or", "1 pas au lieu de 6"),
         (GDA_STOP, "True", "attendu 4 termes, obtenu 2"),
@@ -176,6 +183,7 @@ MISTAKES = {
     ],
     ("exam", "alt_gda"): [
         ("grad_y(x_next, y)", "grad_y(x, y)", "l'ancien x"),
+        ("y + lr", "y - lr", "y doit monter"),
         ("x, y = x_next, y_next", "y = y_next", "rang 2 : attendu"),
         ("grad_y(x_next,", "grad_y(x - lr * grad_x(x, y),", "déjà projeté"),
     ],

@@ -98,6 +98,7 @@ def test_two_cohorts_on_two_scales(cohort, max_grade):
         (FINALS, {}, "PASS_MARK = 10"),
         (FINALS, {"pass_mark": 15}, "un admis et un ajourné .*PASS_MARK"),
         (CLEAN, {"pass_mark": "10"}, "PASS_MARK = '10' : .* sans guillemets"),
+        (CLEAN, {"pass_mark": (9, 5)}, "virgule décimale"),
         (CLEAN, {"pass_mark": "20/10"}, "PASS_MARK = '20/10'"),
         (CLEAN, {"max_grade": 0}, "MAX_GRADE = 0"),
         (CLEAN, {"max_grade": [20]}, r"MAX_GRADE = \[20\] : .* comme \[20, 20\]"),

@@ -171,3 +171,8 @@ def test_a_constant_column_is_named(chances):
 def test_mistyped_grades_are_refused(lab, typed):
     with pytest.raises(ValueError, match="MY_GRADES"):
         lab.run("own-file", "[17, 15.5]", typed)
+
+
+def test_a_decimal_comma_is_named(lab):
+    with pytest.raises(ValueError, match="virgule décimale"):
+        lab.run("own-file", "[17, 15.5]", "[9,5, 11]")

@@ -9,8 +9,8 @@ UPDATE, EDITED = "x = x - lr * g\n", "x = x - g * lr\n"
 both = pytest.mark.parametrize("name", [EXAM, LAB])
 
 
-def edit_helpers(project, new):
-    path = project / "helpers.py"
+def edit_helpers(clone, new):
+    path = clone / "helpers.py"
     text = path.read_text(encoding="utf-8")
     path.write_text(text.replace(UPDATE, new), encoding="utf-8")
 
@@ -25,31 +25,31 @@ def test_definitions_equal_their_source(name):
 
 
 @both
-def test_a_changed_source_reaches_the_notebook(project, name):
-    notebook = read(project / name)
+def test_a_changed_source_reaches_the_notebook(clone, name):
+    notebook = read(clone / name)
     expected = descent_cell(notebook).source.replace("lr * g", "g * lr")
-    edit_helpers(project, EDITED)
-    assert sync(notebook, project) == 1 and descent_cell(notebook).source == expected
+    edit_helpers(clone, EDITED)
+    assert sync(notebook, clone) == 1 and descent_cell(notebook).source == expected
 
 
 @pytest.mark.parametrize("source", [UPDATE, "x = x - 1 * lr * g\n"])
-def test_an_edited_cell_is_named_and_kept(project, source):
-    exam = read(project / EXAM)
+def test_an_edited_cell_is_named_and_kept(clone, source):
+    exam = read(clone / EXAM)
     cell = descent_cell(exam)
     cell.source = cell.source.replace(UPDATE, EDITED)
-    edit_helpers(project, source)
+    edit_helpers(clone, source)
     with pytest.raises(ValueError, match="Q7.*gradient_descent a été modifiée"):
-        sync(exam, project)
+        sync(exam, clone)
     assert EDITED in cell.source
 
 
 @pytest.mark.parametrize("emptied", [False, True])
-def test_both_remedies_work(project, emptied):
-    exam = read(project / EXAM)
+def test_both_remedies_work(clone, emptied):
+    exam = read(clone / EXAM)
     cell = descent_cell(exam)
-    edit_helpers(project, EDITED)
+    edit_helpers(clone, EDITED)
     cell.source = "" if emptied else cell.source.replace(UPDATE, EDITED)
-    assert (sync(exam, project), sync(exam, project)) == (1, 0)
+    assert (sync(exam, clone), sync(exam, clone)) == (1, 0)
     assert EDITED in cell.source
 
 

@@ -26,11 +26,7 @@ def check_run_scipy(test: FunctionCheck) -> None:
         )
         fields = [key for key in ("hess_inv", "final_simplex") if hasattr(result, key)]
         test.require(fields == own_fields, f"ce résultat ne vient pas de {method}")
-        found = np.append(result.x, result.fun).tolist()
-        test.require(
-            len(found) == 3 and np.allclose(found, expected, atol=1e-3),
-            f"x, y et f : attendu {test.show(expected)}, obtenu {test.show(found)}",
-        )
+        test.equal("x, y et f", np.append(result.x, result.fun), expected, atol=1e-3)
 
 
 def check_run_torch(test: FunctionCheck) -> None:
@@ -63,6 +59,9 @@ def check_run_torch(test: FunctionCheck) -> None:
         "le départ manque": expected[1:],
         "le point ne bouge pas ; avez-vous appelé backward et step ?": [start] * 4,
         "vos points partagent la mémoire du tenseur ; copiez-les": [expected[3]] * 4,
+        "torch ne sait pas dériver math.cos ; prenez torch.cos": [
+            np.multiply(start, 0.974**k) for k in range(4)
+        ],
         "les gradients s'additionnent d'une itération à l'autre": summed,
     }
     for dtype in (torch.float64, torch.float32):

@@ -7,6 +7,8 @@ import numpy as np
 
 from hax606x.exercises.toolkit import TRUNCATED, UNTRIMMED, FunctionCheck
 
+_WRONG_SIGN = "un signe est faux ; y doit monter, dans le sens de son gradient"
+
 
 def _grad_x(x: Any, y: Any) -> np.ndarray:
     return 0.5 * np.array(x) + 2 * np.array(y)
@@ -139,6 +141,11 @@ def _gda_paths() -> tuple:
 def check_sim_gda(test: FunctionCheck) -> None:
     simultaneous, alternating = _gda_paths()
     mistakes = {"y voit le nouveau x, ce qui est la méthode alternée": alternating}
+    mistakes[_WRONG_SIGN] = [
+        [1.04, -0.975, 0.89, -1.206, 1.632, -0.235],
+        [1.6076, -1.80795, 0.8975, -2.08326, 2.55972, -0.81835],
+        [2.616416, -3.072589, 1.253885, -3.485305, 4.182031, -1.528703],
+    ]
     _check_gda_path(test, simultaneous, mistakes)
     projected = [
         [0.724, -0.485, 0.634, 0.1036, 0.5608, 0.841],
@@ -154,6 +161,11 @@ def check_sim_gda(test: FunctionCheck) -> None:
 def check_alt_gda(test: FunctionCheck) -> None:
     simultaneous, alternating = _gda_paths()
     mistakes = {"y voit l'ancien x, ce qui est la méthode simultanée": simultaneous}
+    mistakes[_WRONG_SIGN] = [
+        [1.04, -0.975, 0.89, -1.35, 2.037, 0.071],
+        [1.694, -2.05095, 0.7139, -2.6499, 3.69534, -0.34243],
+        [3.02984, -3.960511, 0.812273, -5.024283, 6.847668, -0.901704],
+    ]
     _check_gda_path(test, alternating, mistakes)
     projected = [
         [0.724, -0.485, 0.634, 0.07624, 0.4942, 0.56524],
