@@ -58,9 +58,12 @@ if (window.FormGrader) {
   // D'une copie à l'autre, on reste sur la même case, avec le travail au-dessus d'elle.
   const go = async (direction) => {
     document.activeElement.blur();
+    document.body.inert = true; // une frappe hâtive n'ira pas à la copie que l'on quitte
     const address = `${base_url}/submissions/${submission_id}/${direction}`;
     if (await saved) location = address + location.hash;
+    else document.body.inert = false;
   };
+  addEventListener("pageshow", (event) => event.persisted && location.reload());
   const showBox = (field) => field.closest(".nbgrader_cell")[0]?.scrollIntoView(false);
   Object.assign(FormGrader.prototype, {
     nextAssignment: () => go("next"),

@@ -177,8 +177,9 @@ def test_marking_one_question_across_the_class(exam):
         ]
         for move in moves:
             page.keyboard.type(",75")
-            with page.expect_navigation():
+            with page.expect_event("load"):
                 move()
+                page.keyboard.type("0")  # too soon
             expect(page.locator("input#q19")).to_be_focused()
             expect(page.locator("input#q19")).to_be_in_viewport()
         assert [boxes(folder, s, "manual_score")["q19"] for s in "123"] == [0.75] * 3
