@@ -83,9 +83,8 @@ def lighten(cell: NotebookNode) -> None:
             picture = Image.open(BytesIO(b64decode(output["data"]["image/png"])))
             white = Image.new("RGBA", picture.size, "white")
             flat = Image.alpha_composite(white, picture.convert("RGBA")).convert("RGB")
-            flat.quantize(method=Image.Quantize.FASTOCTREE).save(
-                png := BytesIO(), "png"
-            )
+            light, png = flat.quantize(method=Image.Quantize.MAXCOVERAGE), BytesIO()
+            light.save(png, "png", optimize=True)
             output.data["image/png"] = b64encode(png.getvalue()).decode()
 
 

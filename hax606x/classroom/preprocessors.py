@@ -14,6 +14,7 @@ from hax606x.notebooks.execution import join_streams, stop_on_exit
 from hax606x.notebooks.files import digest, question_at
 
 FIRST_OUTPUTS, LAST_OUTPUTS = 250, 50  # ce que l'on garde d'une cellule
+FEWER_COLLECTIONS = "__import__('gc').set_threshold(100_000)"
 BY_HAND = """
 # À noter à la main : tous les points si la copie fait ce calcul juste, sous quelque nom
 # ou forme que ce soit ; une partie s'il l'est en partie."""
@@ -23,6 +24,9 @@ class Execute(preprocessors.Execute):
     """Quand une cellule tue, bloque ou sature le noyau, reprend du début sans elle."""
 
     def preprocess(self, nb: NotebookNode, resources: dict) -> tuple:
+        # Ranger la mémoire, pendant les imports puis à l'arrêt, ralentit tout.
+        self.extra_arguments = [f"--IPKernelApp.exec_lines={FEWER_COLLECTIONS}"]
+        self.shutdown_kernel = "immediate"
         while True:
             try:
                 return super().preprocess(nb, resources)
