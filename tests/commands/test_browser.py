@@ -1,5 +1,6 @@
 """`make lab` and `make exercices` in a browser. Screenshots are left in `tmp_path`."""
 
+import os
 import re
 import shutil
 import site
@@ -108,6 +109,26 @@ def test_every_image_shows_in_the_copy_and_on_the_page(lab_url, page, project):
     page.route("https://**", lambda request: request.abort())
     page.goto((project / "lecture" / MINE).with_suffix(".html").as_uri())
     page.wait_for_function(shown)
+
+
+def test_a_tab_left_on_the_earlier_copy_cannot_overwrite_the_new_one(page, tmp_path):
+    write(small_exam("print('first')"), tmp_path / MINE)
+    rendu(tmp_path)
+    # Root must lose its right to write anywhere, to be like any other user.
+    ordinary = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    with browser.serve(
+        [*ordinary, sys.executable, "-m", "jupyterlab"], tmp_path
+    ) as url:
+        open_notebook(page, url(COPY.as_posix()))
+        write(small_exam("print('second')"), tmp_path / MINE)
+        assert rendu(tmp_path, "--force").returncode == 0
+        to_upload = (tmp_path / COPY).read_bytes()
+        page.locator(".jp-CodeCell .cm-content").last.click()
+        for key in "Shift+Enter", "Control+s", "Shift+Enter", "Shift+Enter":
+            page.keyboard.press(key)
+            page.wait_for_timeout(1000)
+        page.screenshot(path=tmp_path / "tab.png")
+        assert (tmp_path / COPY).read_bytes() == to_upload
 
 
 def test_a_page_cuts_no_code_line(page, tmp_path):
