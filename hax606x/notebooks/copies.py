@@ -19,7 +19,7 @@ from hax606x.notebooks.files import digest, question_at, read
 
 SET_ASIDE = "ancienne_copie_"
 # Les empreintes de notre corrigé et de son édition vierge, en 4.0.0 puis aujourd'hui.
-UNTOUCHED = {"affa0b003bab", "1df488fcbd5d", "ccddce9fae98", "754d3cf9a502"}
+UNTOUCHED = {"affa0b003bab", "1df488fcbd5d", "cdbe62c81d8f", "754d3cf9a502"}
 
 
 def fingerprint(notebook: NotebookNode) -> str:
