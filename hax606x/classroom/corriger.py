@@ -53,7 +53,9 @@ def notices(copy: Copy) -> list[str]:
             config=copy.course.root / "nbgrader_config.py",
             run=copy.course.root / "autograded" / copy.id,
         )
-        lines.append(f"erreur absente du fichier déposé, en {failure}. {remedy}")
+        lines.append(
+            f"erreur que son fichier ne montrait pas, dans {failure}. {remedy}"
+        )
     return lines
 
 

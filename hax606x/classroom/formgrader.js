@@ -6,7 +6,9 @@ const style = $("<style>").text(`
   .name-hidden, .nav-stacked, .help,
   .breadcrumb > li:nth-child(-n+2), .breadcrumb > li:nth-child(3)::before,
   .dataTable tr > :is(:nth-child(n+3):nth-child(-n+6), :nth-child(8)) { display: none }
-  .nbgrader_cell { scroll-margin: 60px }
+  .cell { scroll-margin: 60px }
+  .is-lower .nbgrader-label::after {
+    content: " ✓ Test réussi : videz la case pour lui rendre tous ses points"; color: yellow }
   .input_area pre { white-space: pre-wrap }
   #keys { position: fixed; inset: auto 0 0; z-index: 9; padding: 4px; background: #eee }
 `);
@@ -40,6 +42,8 @@ if (window.FormGrader) {
       render.call(this);
       const { manual_score, auto_score, extra_credit } = this.model.attributes;
       if (extra_credit) this.$score.val((manual_score ?? auto_score) + extra_credit);
+      const isLower = manual_score !== null && manual_score < auto_score;
+      this.$el.toggleClass("is-lower", isLower);
     },
     save() {
       const typed = this.$score.val().trim().replace(",", ".");
@@ -64,7 +68,7 @@ if (window.FormGrader) {
     else document.body.inert = false;
   };
   addEventListener("pageshow", (event) => event.persisted && location.reload());
-  const showBox = (field) => field.closest(".nbgrader_cell")[0]?.scrollIntoView(false);
+  const showBox = (field) => field.closest(".cell")[0]?.scrollIntoView(false);
   Object.assign(FormGrader.prototype, {
     nextAssignment: () => go("next"),
     prevAssignment: () => go("prev"),

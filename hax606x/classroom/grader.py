@@ -110,7 +110,7 @@ def autograde(course: Course, student: str, log: Path) -> None:
 
 
 def enrol(copy: Copy, changed: set[str]) -> list[str]:
-    """Nomme l'étudiant, rouvre les cases `changed`, et donne celles à confirmer."""
+    """Nomme l'étudiant, rouvre les cases `changed`, et dit lesquelles revoir."""
     with Gradebook(database(copy.course)) as gradebook:
         # Moodle ne dit pas où finit le prénom, et Formgrader n'échappe pas « < ».
         name = copy.name.replace("<", "‹")
@@ -120,5 +120,9 @@ def enrol(copy: Copy, changed: set[str]) -> list[str]:
         grades = gradebook.find_submission_notebook(*copy.place).grades
         send_back(grade for grade in grades if grade.name in changed)
         gradebook.db.commit()
-        typed = [grade for grade in grades if grade.manual_score is not None]
-        return [grade.name for grade in typed if grade.needs_manual_grade]
+        return [
+            grade.name + " (test réussi)" * bool(grade.auto_score)
+            for grade in grades
+            if grade.needs_manual_grade
+            and (grade.manual_score is not None or grade.name in changed)
+        ]

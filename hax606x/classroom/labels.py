@@ -9,6 +9,7 @@ from nbformat import NotebookNode
 
 # « Question 4 », « Q8a » et « Exercice 2 », ou un numéro seul : « 4. », « 10-11-12) ».
 NUMBER = (
+    r"(?:ex[a-z]*\W*\d\W+(?=q))?"  # « Exo 2 - Q18 » est le titre de Q18
     r"(?P<word>(?:q|questions?|exercice)[ .:_n°]*)?(?P<number>\d+(?:\.?[ab])?)\b"
     r"(?(word)|(?= *(?:[)/:-]|\.(?!\d)|$)))"
 )

@@ -9,7 +9,7 @@ from nbgrader.api import Gradebook
 from hax606x.classroom.display import as_text
 from hax606x.classroom.marks import send_back
 from hax606x.classroom.outputs import CUT, complete, failure, n_pictures, shortened
-from hax606x.exercises.sheet import FILE_NAME
+from hax606x.exercises.sheet import FILE_NAME, named
 from hax606x.notebooks.execution import join_streams, stop_on_exit
 from hax606x.notebooks.files import digest, question_at
 
@@ -89,7 +89,8 @@ def review_cells(nb: NotebookNode) -> str:
     for index, cell in enumerate(nb.cells):
         if cell.cell_type == "code" and "nbgrader" not in cell.metadata:
             if error := failure(cell):
-                line = f"{question_at(nb, index)} : {error}"
+                place = question_at(nb, index) if facts.from_handout else named(cell)
+                line = f"{place} : {error}"
                 lines.append(f"\n- {as_text(line)}")
                 if not any("ename" in output for output in cell.metadata.saved):
                     facts.new_failures.setdefault(error.partition(":")[0], line)
@@ -97,7 +98,7 @@ def review_cells(nb: NotebookNode) -> str:
     return f"**Cellules en erreur : {len(lines)}**\n" + "".join(lines)
 
 
-def work_digests(nb: NotebookNode) -> dict[str, str]:
+def work_digests(nb: NotebookNode, scores: dict) -> dict[str, str]:
     """Pour chaque case, une empreinte de ce que l'on y juge, aux chiffres près."""
     seen = {
         cell.id: (cell.source, bool(failure(cell)), n_pictures(cell.get("outputs", [])))
@@ -106,7 +107,10 @@ def work_digests(nb: NotebookNode) -> dict[str, str]:
     boxes = [cell for cell in nb.cells if "nbgrader" in cell.metadata]
     work = {box.id: [seen[name] for name in box.metadata.hax606x.work] for box in boxes}
     work[FILE_NAME] = nb.metadata.hax606x.files
-    return {name: digest(repr(cells)) for name, cells in work.items()}
+    return {
+        name: digest(repr((cells, bool(scores.get(name)))))
+        for name, cells in work.items()
+    }
 
 
 class Review(preprocessors.NbGraderPreprocessor):
@@ -121,7 +125,7 @@ class Review(preprocessors.NbGraderPreprocessor):
             "execution": review_cells(nb),
             FILE_NAME: f"**Fichier déposé** : {as_text(', '.join(facts.files))}",
         }
-        facts.work = work_digests(nb)
+        facts.work = work_digests(nb, scores)
         for index, cell in reversed(list(enumerate(nb.cells))):
             if cell.id in remarks:
                 nb.cells.insert(index, new_markdown_cell(remarks[cell.id]))

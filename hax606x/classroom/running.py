@@ -39,12 +39,12 @@ def record(copy: Copy, work: str, inputs: str) -> str:
     """Note qu'une copie est exécutée, et dit ce qu'il en est."""
     boxes = read(copy.course.notebook("autograded", copy.id)).metadata.hax606x.work
     # Une fiche de la version 4 ne connaît que l'empreinte du fichier entier.
-    before = copy.last_boxes or (boxes if copy.last_work == work else {})
+    before = copy.last_boxes or (boxes if copy.last_work in ("", work) else {})
     changed = {name for name in boxes if boxes[name] != before.get(name)}
-    to_confirm = grader.enrol(copy, changed)
+    to_review = grader.enrol(copy, changed)
     copy.last_work, copy.last_run, copy.last_boxes = work, inputs, boxes
     copy.save()
-    return f"à confirmer : {', '.join(to_confirm)}" if to_confirm else "exécutée"
+    return f"à revoir : {', '.join(to_review)}" if to_review else "exécutée"
 
 
 def run_all(copies: list[Copy]) -> dict[str, Exception]:

@@ -198,3 +198,10 @@ def test_extra_credit_typed_with_version_4_shows_and_can_be_corrected(tmp_path):
             page.locator("input#q4").fill("1")
             page.keyboard.press("Tab")
         assert not query(folder, "SELECT * FROM grade WHERE extra_credit")
+
+        # A typed mark under a check that passes is pointed out, until it is cleared.
+        for typed, count in ("0", 1), ("", 0):
+            page.locator("input#sgd").fill(typed)
+            page.keyboard.press("Tab")
+            expect(page.locator(".is-lower")).to_have_count(count)
+            page.screenshot(path=tmp_path / f"lower-{count}.png")

@@ -242,7 +242,7 @@ def test_a_copy_saved_under_numpy_1_shows_what_its_student_saw(first_run):
     error, _, text, figure = copy.cells[index_of(copy, "np.__version__")].outputs
     assert "ename" in error and "image/png" in figure.data
     assert re.match(r"numpy 1\.26.* 798 pas", text.text)
-    assert re.search(r"Oo Qq.*absente du fichier déposé, en 3\..*np\.Inf", printed)
+    assert re.search(r"Oo Qq.*ne montrait pas, dans 3\..*np\.Inf", printed)
 
 
 def test_saved_outputs_are_added_only_where_the_rerun_shows_less(first_run):
@@ -409,6 +409,7 @@ def test_a_newer_archive_a_repair_then_an_older_archive(lab):
     mark(folder, "10", full | dict.fromkeys(waiting(folder, "10") - {*full}, 0))
     older = archive_of({"10": students["10"]}, folder.with_name("older.zip"))
     second = rewritten(doubtful(), rmsprop=worked_source("rmsprop"))
+    rewritten(second, logistic_loss=BLANK.format("logistic_loss"))
     next(c for c in second.cells if c.id == "q2-answer").source = "Elle converge."
     students["10"] = "Mm Nn", {"copie.ipynb": second}
     newer = archive_of(students, folder.with_name("newer.zip"), day=2)
@@ -418,9 +419,10 @@ def test_a_newer_archive_a_repair_then_an_older_archive(lab):
 
     printed = hax606x("corriger", newer, folder, "--tp", status=1)
     assert "Copies à exécuter : 2 sur" in printed
-    assert re.search("Mm Nn.*à confirmer : .*rmsprop", printed)
+    listed = re.search("Mm Nn.*à revoir : (.*)", printed)[1].split(", ")
+    assert {*listed} == {"q2", "rmsprop (test réussi)", "q7", "logistic_loss"}
     assert not waiting(folder, "1") and waiting(folder, "20") == full.keys()
-    assert waiting(folder, "10") == {"q2", "rmsprop", "q7"}
+    assert waiting(folder, "10") == {"q2", "rmsprop", "q7", "logistic_loss"}
     assert boxes(folder, "10", "manual_score")["q2"] == full["q2"]
     assert "Elle conv" not in (folder / "depots/10/1/original/copie.ipynb").read_text()
 
@@ -436,7 +438,7 @@ def test_a_repair_above_reopens_the_boxes_whose_runs_now_show(tmp_path):
     script = "x = {}\n# Question 2\nprint(x)\n# Question 3\nprint(1)"
     students, folder = {"1": ("Aa", {"a.py": script.format("y")})}, tmp_path / "tp"
     archive = archive_of(students, tmp_path / "a.zip")
-    hax606x("corriger", archive, folder, "--tp")
+    assert "« x = y » : NameError" in hax606x("corriger", archive, folder, "--tp")
     mark(folder, "1", dict.fromkeys(waiting(folder, "1"), 0))
     (folder / "depots/1/1/remplacement/a.py").write_text(script.format(1))
     hax606x("corriger", archive, folder, "--tp")

@@ -46,6 +46,8 @@ def test_a_students_numbered_subheadings_move_no_box():
     [
         "# Question {}",
         "#%%Q{}",
+        "#%% Exo 2 - Q{}",
+        "# Exercice 1, question {}",
         "# %% question n°{} : la suite",
         "#### {}) ####",
         "# --- {}. ---",
