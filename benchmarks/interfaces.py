@@ -86,7 +86,9 @@ def report(folder: Path, seconds: Callable) -> None:
         "Run All, TP": partial(run_all, read(Path(LAB))),
         "première figure de l'examen": partial(run_all, up_to_first_figure(EXAM)),
         "première figure du TP": partial(run_all, up_to_first_figure(LAB)),
-        "rendu": partial(command, folder, "rendu", "Aa", "Bb", "--force"),
+        "rendu": partial(
+            command, folder, "rendu", "Aa", "Bb", "--force", "--notebook", EXAM
+        ),
         "html, les deux notebooks": partial(command, folder, "html"),
         "init": lambda: command(here, "init", next(fresh)),
         "init --exercices": lambda: command(here, "init", next(fresh), "--exercices"),
