@@ -10,6 +10,7 @@ const style = $("<style>").text(`
   .is-lower .nbgrader-label::after {
     content: " ✓ Test réussi : videz la case pour lui rendre tous ses points"; color: yellow }
   .input_area pre { white-space: pre-wrap }
+  .rendered_html :is(td, th) { padding: 2px 8px }
   #keys { position: fixed; inset: auto 0 0; z-index: 9; padding: 4px; background: #eee }
 `);
 $(() => {

@@ -33,4 +33,6 @@ def test_nbval_catches(project, name, right, wrong):
     (project / name).write_text(text.replace(right, wrong), encoding="utf-8")
     nbval = [sys.executable, "-m", "pytest", "-x", "--nbval", "--nbval-current-env"]
     result = subprocess.run([*nbval, name], cwd=project, capture_output=True, text=True)
-    assert result.returncode == 1 and "Cell outputs differ" in result.stdout
+    # With the gradient's sign reversed, Newton's method fails before any output.
+    sign = "LinAlgError" if "residuals" in right else "Cell outputs differ"
+    assert result.returncode == 1 and sign in result.stdout
