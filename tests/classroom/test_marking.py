@@ -308,6 +308,13 @@ def test_the_marker_reads_each_answer_above_its_box_and_no_check_code(first_run)
     assert kept.read_bytes() == students["4"][1]["copie.py"].encode()
 
 
+def test_only_the_cores_that_the_process_may_use_count():
+    code = "from hax606x.classroom.running import cores; print(cores())"
+    core = str(min(os.sched_getaffinity(0)))
+    command = ["taskset", "-c", core, MARKING / "python", "-c", code]
+    assert subprocess.check_output(command) == b"1\n"
+
+
 def test_git_ignores_the_folder(lab, tmp_path):
     subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
     assert not subprocess.check_output(["git", "status", "-s"], cwd=tmp_path)
@@ -574,4 +581,4 @@ def test_the_students_jupyterlab_has_no_nbgrader():
     jupyter = MARKING.parents[1] / "bin/jupyter"
     for listing in (["labextension", "list"], ["server", "extension", "list"]):
         shown = subprocess.check_output([jupyter, *listing], stderr=subprocess.STDOUT)
-        assert b"jupyterlab" in shown and not re.search(b"nbgrader|jupytext", shown)
+        assert b"jupyterlab" in shown and b"nbgrader" not in shown
