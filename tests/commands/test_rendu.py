@@ -61,7 +61,7 @@ def test_a_faulty_copy_is_written_and_runs_to_its_end(faulty):
     result, copy = faulty
     assert result.returncode == 1 and f"Q{len(FAULTS) + 1}" not in result.stderr
     assert sys.prefix not in json.dumps(copy)
-    NotebookClient(copy, shutdown_kernel="immediate").execute()
+    NotebookClient(copy, shutdown_kernel="immediate", coalesce_streams=True).execute()
     assert copy.cells[-1].outputs[0].text == "the end\n"
 
 

@@ -26,7 +26,8 @@ def test_a_filled_edition_runs_with_no_error_and_says_so(sheet):
     NotebookClient(notebook, force_raise_errors=True).execute(cwd=ROOT)
     shown = outputs(notebook.cells)
     for name in worked(sheet):
-        assert [o.text for o in shown[f"test-{name}"]] == [f"✓ {name} : test réussi\n"]
+        printed = "".join(output.text for output in shown[f"test-{name}"])
+        assert printed == f"✓ {name} : test réussi\n"
     assert shown["progress"][0].text.startswith("✓ Toutes les fonctions")
 
 
