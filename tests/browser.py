@@ -7,6 +7,7 @@ with make(project, "lab") as url, chromium() as page:
 
 import json
 import os
+import re
 import secrets
 import shutil
 import signal
@@ -90,13 +91,14 @@ def make(project, *arguments):
 
 @contextmanager
 def chromium():
-    """Gives a blank page."""
+    """Gives a blank page, with no internet: exported pages get no MathJax."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1400, "height": 1800})
         page.set_default_timeout(180_000)
+        page.route(re.compile("^https://"), lambda route: route.abort())
         yield page
         browser.close()
 

@@ -71,7 +71,6 @@ def formgrader(folder):
         alerts = []
         page.set_default_timeout(30_000)
         page.on("dialog", lambda box: (alerts.append(box.message), box.accept()))
-        page.route(re.compile("^https://"), lambda route: route.abort())  # MathJax
         page.goto(url(route="formgrader"))
         page.get_by_text(", n° 2").wait_for()
         yield page, alerts

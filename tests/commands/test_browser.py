@@ -106,7 +106,6 @@ def test_every_image_shows_in_the_copy_and_on_the_page(lab_url, page, project):
     browser.command(page, "docmanager:save")
     assert find_exam(project, "Ab", "Cd") == project / MINE
 
-    page.route(re.compile("^https://"), lambda request: request.abort())
     page.goto((project / "lecture" / MINE).with_suffix(".html").as_uri())
     page.wait_for_function(shown)
 
@@ -134,7 +133,6 @@ def test_a_tab_left_on_the_earlier_copy_cannot_overwrite_the_new_one(page, tmp_p
 def test_a_page_cuts_no_code_line(page, tmp_path):
     write(small_exam("total = " + " + ".join(["1"] * 100)), tmp_path / EXAM)
     cli(tmp_path, "html")
-    page.route(re.compile("^https://"), lambda request: request.abort())
     page.goto((tmp_path / "lecture" / EXAM).with_suffix(".html").as_uri())
     for media in "screen", "print":
         page.emulate_media(media=media)
